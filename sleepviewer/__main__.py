@@ -1,0 +1,17 @@
+"""The entry point."""
+
+import sys
+
+from sleepviewer.cli import main as run_command_line
+
+
+def main() -> None:
+    if getattr(sys, "frozen", False):
+        import multiprocessing
+
+        multiprocessing.freeze_support()
+    sys.exit(run_command_line(sys.argv[1:]))
+
+
+if __name__ == "__main__":
+    main()

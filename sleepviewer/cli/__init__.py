@@ -1,0 +1,27 @@
+"""The commands: parse, call, print. Each is the function of its name in the module of its name."""
+
+import sys
+from pathlib import Path
+
+from sleepviewer.core.errors import describe
+
+COMMANDS = ("demo", "info", "stage", "export", "report", "detect", "agree", "eyes", "train", "deidentify")
+
+
+def main(arguments: list[str]) -> int:
+    """Run a command or open the window, and return the exit status. A failure is one line on standard error."""
+    try:
+        if not arguments or (len(arguments) == 1 and arguments[0] not in COMMANDS and arguments[0][:1] != "-"):
+            # The window has nothing to parse, and is on the screen sooner without the parser.
+            from sleepviewer.gui.application import run_window
+
+            return run_window(Path(arguments[0]) if arguments else None)
+        from sleepviewer.cli.parser import run_command
+
+        return run_command(arguments)
+    except KeyboardInterrupt:
+        print("sleepviewer: interrupted", file=sys.stderr)
+        return 130
+    except Exception as error:
+        print("sleepviewer:", " ".join(describe(error).split()), file=sys.stderr)
+        return 1

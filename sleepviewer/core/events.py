@@ -1,0 +1,77 @@
+"""Things that happen during a night."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from sleepviewer.core.stages import Status
+
+
+class Pass(StrEnum):
+    """The parts of scoring that a technician marks complete, which tells "none found" from "not scored"."""
+
+    STAGES = "stages"
+    AROUSALS = "arousals"
+    BREATHING = "breathing"
+    LIMBS = "limbs"
+
+
+class EventType(StrEnum):
+    """The value is the EDF+ standard text, where there is one."""
+
+    APNEA = "Apnea"
+    OBSTRUCTIVE_APNEA = "Obstructive apnea"
+    CENTRAL_APNEA = "Central apnea"
+    MIXED_APNEA = "Mixed apnea"
+    HYPOPNEA = "Hypopnea"
+    OBSTRUCTIVE_HYPOPNEA = "Obstructive hypopnea"
+    CENTRAL_HYPOPNEA = "Central hypopnea"
+    RERA = "RERA"
+    CHEYNE_STOKES = "CS breathing"
+    HYPOVENTILATION = "Hypoventilation"
+    DESATURATION = "Desaturation"
+    SNORING = "Snoring"
+    AROUSAL = "EEG arousal"
+    LIMB_MOVEMENT = "Limb movement"
+    PLMS = "PLMS"
+    BRUXISM = "Bruxism"
+    R_WITHOUT_ATONIA = "REM without atonia"
+    SINUS_TACHYCARDIA = "Sinus Tachycardia"
+    WIDE_COMPLEX_TACHYCARDIA = "WC tachycardia"
+    NARROW_COMPLEX_TACHYCARDIA = "NC tachycardia"
+    BRADYCARDIA = "Bradycardia"
+    ASYSTOLE = "Asystole"
+    ATRIAL_FIBRILLATION = "Atrial fibrillation"
+    SUPINE = "Supine"
+    LEFT = "Left"
+    RIGHT = "Right"
+    PRONE = "Prone"
+    UPRIGHT = "Upright"
+    EYES_OPEN = "Eyes open"
+    EYES_CLOSED = "Eyes closed"
+    BAD_SIGNAL = "Bad signal"
+    COMMENT = "Comment"
+
+
+APNEAS = frozenset({EventType.APNEA, EventType.OBSTRUCTIVE_APNEA, EventType.CENTRAL_APNEA, EventType.MIXED_APNEA})
+HYPOPNEAS = frozenset({EventType.HYPOPNEA, EventType.OBSTRUCTIVE_HYPOPNEA, EventType.CENTRAL_HYPOPNEA})
+BREATHING_EVENTS = APNEAS | HYPOPNEAS | {EventType.RERA}
+# A position holds until the next one, whatever its duration.
+POSITIONS = frozenset({EventType.SUPINE, EventType.LEFT, EventType.RIGHT, EventType.PRONE, EventType.UPRIGHT})
+
+
+class Event(Struct, frozen=True, omit_defaults=True):
+    """An event is a value: two with the same fields are the same event."""
+
+    onset_s: float  # from the recording's first sample
+    duration_s: float
+    type: EventType
+    channel: str = ""  # a label, which the recording may lack
+    status: Status = Status.SCORED
+    text: str = ""  # a comment's words, or a note on any other event
+    reason: str = ""  # why a detector suggested it
+    desaturation_pct: float | None = None  # a desaturation's depth, or that of the one that follows a breathing event
+
+    @property
+    def end_s(self) -> float:
+        return self.onset_s + self.duration_s

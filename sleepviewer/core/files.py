@@ -1,0 +1,54 @@
+"""Where the program's own files are, and how any file is written."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import platformdirs
+
+from sleepviewer.core.errors import SleepviewerError
+
+_PACKAGE = Path(__file__).parents[1]
+# In a checkout the resources lie beside the package; a wheel has them inside it.
+RESOURCES = _PACKAGE.parent / "resources" if (_PACKAGE.parent / "pyproject.toml").exists() else _PACKAGE / "resources"
+
+
+def user_folder() -> Path:
+    """Return the folder for this user's settings, logs, and reviews of read-only recordings. It may not exist yet."""
+    return Path(os.environ.get("SLEEPVIEWER_HOME") or platformdirs.user_data_dir("sleepviewer", appauthor=False))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path to write to. It takes the place of `path` whole, or not at all."""
+    scratch = path.with_name(f".{os.urandom(6).hex()}.part{path.suffix}")
+    try:
+        yield scratch
+        with scratch.open("r+b") as file:
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    except OSError as error:
+        if error.filename in (None, str(scratch)):
+            error.filename = str(path)
+        raise
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def refuse_to_overwrite(output: Path, inputs: Iterable[Path | None]) -> None:
+    """Raise if writing `output` would replace one of the inputs, under any name."""
+    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
+        raise SleepviewerError(f"{output} is an input and is never written over; choose another name")
+
+
+def file_name_part(text: str) -> str:
+    """Return a user's text as it can stand in a file name on every system."""
+    return re.sub(r"[^\w-]+", "_", text).strip("_")[:48]

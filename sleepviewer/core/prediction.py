@@ -1,0 +1,30 @@
+"""What the stager said about a night."""
+
+import numpy as np
+from msgspec import Struct
+
+from sleepviewer.core.arrays import Flags, Floats
+from sleepviewer.core.stages import MODEL_STAGES, Stage
+
+
+class Prediction(Struct, frozen=True, eq=False):
+    """Every array has a row for each whole epoch of the recording. All of it is saved with the review."""
+
+    model: str  # name and version, for exports and reports
+    probabilities: Floats  # epochs × MODEL_STAGES, calibrated; NaN outside the lights and where unscorable
+    unscorable: Flags  # no EEG remained, so U is suggested
+    lost: dict[str, Flags]  # for each derivation that was used, the epochs in which it was left out
+    members: dict[str, Floats] = {}  # each ensemble member's own probabilities
+    band_powers: dict[str, Floats] = {}  # in µV², by the band's name
+    embedding: Floats | None = None  # epochs × a few dozen values: epochs that resemble each other lie close
+    notices: tuple[str, ...] = ()
+
+    @property
+    def stages(self) -> list[Stage | None]:
+        return most_likely_stages(self.probabilities, self.unscorable)
+
+
+def most_likely_stages(probabilities: Floats, unscorable: Flags) -> list[Stage | None]:
+    choices = (*MODEL_STAGES, Stage.U, None)
+    best = np.where(np.isnan(probabilities[:, 0]), -1, np.nan_to_num(probabilities).argmax(axis=1))
+    return [choices[index] for index in np.where(unscorable, len(MODEL_STAGES), best).tolist()]

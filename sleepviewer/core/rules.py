@@ -1,0 +1,27 @@
+"""The thresholds of adult AASM scoring, which a lab may change."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Positive = Annotated[float, Meta(gt=0)]
+
+
+class Rules(Struct, frozen=True):
+    hypopnea_rule: Literal["1A", "1B"] = "1A"
+    breathing_event_min_s: Positive = 10
+    apnea_fall_pct: Positive = 90
+    hypopnea_fall_pct: Positive = 30
+    desaturation_1a_pct: Positive = 3
+    desaturation_1b_pct: Positive = 4
+    desaturation_lag_s: Positive = 30  # from the end of a breathing event to the nadir
+    arousal_min_s: Positive = 3
+    arousal_lag_s: Positive = 5  # from the end of a breathing event to the start of its arousal
+    limb_min_s: Positive = 0.5
+    limb_max_s: Positive = 10
+    limb_onset_uv: Positive = 8
+    limb_end_uv: Positive = 2
+    plm_min_interval_s: Positive = 5
+    plm_max_interval_s: Positive = 90
+    plm_min_count: Annotated[int, Meta(gt=1)] = 4
+    slow_wave_uv: Positive = 75

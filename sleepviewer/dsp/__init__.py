@@ -1,0 +1,1 @@
+"""Filters, resampling, spectra and envelopes."""

@@ -1,0 +1,1 @@
+"""The open scoring: edits, undo, autosave and the queue."""

@@ -1,0 +1,39 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public recordings and scorings. It is read-only: copy what a test writes beside."""
+    if not SHARED_DATA.is_dir():
+        pytest.skip("needs the public data in ../shared/data")
+    return SHARED_DATA
+
+
+@pytest.fixture(autouse=True)
+def user_folder(tmp_path_factory, monkeypatch):
+    """Keep settings, logs and fallback reviews out of the real user's folder."""
+    folder = tmp_path_factory.mktemp("user")
+    monkeypatch.setenv("SLEEPVIEWER_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture
+def run(capsys):
+    """Run a command in this process, and return its exit status, standard output and standard error."""
+    from sleepviewer.cli import main
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return run
