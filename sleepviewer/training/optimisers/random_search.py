@@ -1,0 +1,10 @@
+"""Random search: the baseline that any optimiser has to beat."""
+
+import numpy as np
+
+from sleepviewer.training.optimisers.search import Proposals
+
+
+def random_search(dimensions: int, budget: int, rng: np.random.Generator) -> Proposals:
+    while True:
+        yield rng.uniform(-1, 1, dimensions)
