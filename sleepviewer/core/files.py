@@ -2,6 +2,7 @@
 
 import os
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -23,7 +24,7 @@ def user_folder() -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path to write to. It takes the place of `path` whole, or not at all."""
-    scratch = path.with_name(f".{os.urandom(6).hex()}.part{path.suffix}")
+    scratch = path.with_name(f"{_scratch_prefix(path)}{os.urandom(4).hex()}.part")
     try:
         yield scratch
         with scratch.open("r+b") as file:
@@ -36,6 +37,16 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             scratch.unlink()
+
+
+def remove_scratch_files(path: Path) -> None:
+    """Remove what killed programs left of their writes to `path`. Only the holder of its lock may call this."""
+    for scratch in path.parent.glob(f"{_scratch_prefix(path)}*.part"):
+        scratch.unlink(missing_ok=True)
+
+
+def _scratch_prefix(path: Path) -> str:
+    return f".{zlib.crc32(os.fsencode(path.name)):08x}-"
 
 
 def write_atomically(path: Path, content: bytes) -> None:

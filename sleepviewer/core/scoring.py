@@ -50,6 +50,7 @@ class Scoring:
     patient: Patient = field(default_factory=Patient)
     probabilities: Floats | None = None  # epochs × MODEL_STAGES; NaN where the model gave none
     scorer: str = ""
+    earlier_scorers: tuple[str, ...] = ()  # whose decisions the scorer took over
     model: str = ""  # what made the suggestions
     completed: frozenset[Pass] = frozenset()  # passes that a person marked complete
     detected: frozenset[Pass] = frozenset()  # passes that a detector has run for

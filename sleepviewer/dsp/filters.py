@@ -1,0 +1,63 @@
+"""The display filters, by FFT on numpy alone: scipy.signal takes longer to import than the window has to open."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from sleepviewer.core import Floats
+
+_NOTCH_WIDTH_HZ = 2
+
+
+def band_filtered(
+    samples: Floats, rate_hz: float, low_hz: float | None, high_hz: float | None, notch_hz: float | None = None
+) -> Floats:
+    """Filter without shifting anything in time. NaN stays NaN, and a filter that reaches Nyquist is left out.
+
+    The gain is that of one pass through an amplifier's filters: first order below, second order above. Filtering
+    forward and backward would square it, and shrink slow waves across the 75 µV line.
+    """
+    low_hz, high_hz, notch_hz = (hz if hz and hz < rate_hz / 2 else None for hz in (low_hz, high_hz, notch_hz))
+    missing = np.isnan(samples)
+    if not (low_hz or high_hz or notch_hz) or missing.all():
+        return samples
+    count = len(samples)
+    loop = np.empty(_fast_length(count + count // 16 + 1), samples.dtype)
+    loop[:count] = samples
+    if has_gaps := missing.any():
+        present = np.flatnonzero(~missing)
+        loop[:count][missing] = np.interp(np.flatnonzero(missing), present, samples[present])
+    # The transform joins the end to the start; a ramp between them keeps a step from ringing into the signal.
+    loop[count:] = np.linspace(loop[count - 1], loop[0], len(loop) - count)
+    spectrum = np.fft.rfft(loop, norm="ortho")
+    spectrum *= (_cached_gains if len(loop) < 200_000 else _gains)(len(loop), rate_hz, low_hz, high_hz, notch_hz)
+    filtered = np.fft.irfft(spectrum, len(loop), norm="ortho")[:count]
+    if has_gaps:
+        filtered[missing] = np.nan
+    return filtered
+
+
+def settling_s(low_hz: float | None) -> float:
+    """Return how much signal a filter needs on each side of the part that is used."""
+    if not low_hz:
+        return 1
+    return max(1.5 / low_hz, 1) if low_hz >= 0.3 else min(3 / low_hz, 60)
+
+
+def _gains(length: int, rate_hz: float, low_hz: float | None, high_hz: float | None, notch_hz: float | None) -> Floats:
+    hz = np.fft.rfftfreq(length, 1 / rate_hz).astype(np.float32)
+    gains = np.ones_like(hz)
+    if low_hz:
+        gains *= hz / np.hypot(hz, low_hz)
+    if high_hz:
+        gains /= np.hypot(1, (hz / high_hz) ** 2)
+    if notch_hz:
+        gains *= 1 - np.exp(-(((hz - notch_hz) / _NOTCH_WIDTH_HZ) ** 4))
+    return gains
+
+
+_cached_gains = lru_cache(maxsize=64)(_gains)
+
+
+def _fast_length(least: int) -> int:
+    return min(odd << (-(-least // odd) - 1).bit_length() for odd in (1, 3, 5, 9, 15, 25))

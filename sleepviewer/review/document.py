@@ -1,0 +1,132 @@
+"""The review file. docs/review-files.md describes it; a change to these types is a change of format."""
+
+import datetime as dt
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+
+from sleepviewer.core import MODEL_STAGES, Event, Pass, Patient, Prediction, ReviewError, Signature, Stage, Start
+from sleepviewer.review.work import Decision, Sheet
+
+FORMAT_VERSION = 1
+MAX_FILE_BYTES = 256 * 2**20
+Epoch = Annotated[int, Meta(ge=0, le=100_000)]
+
+
+class UnreadableReview(ReviewError):
+    """A review is damaged, is another recording's, or comes from a newer version. It is never written over."""
+
+
+class LogEntry(Struct, frozen=True):
+    time: dt.datetime
+    scorer: str
+    text: str
+
+
+class Detections(Struct, frozen=True):
+    events: tuple[Event, ...] = ()
+    passes: frozenset[Pass] = frozenset()
+    notices: tuple[str, ...] = ()
+
+
+class ReviewedRecording(Struct, frozen=True):
+    """Enough about the recording to recognise it, and to export the review without it."""
+
+    fingerprint: str
+    epoch_count: Epoch
+    start: Start
+    patient: Patient
+
+
+class Header(Struct, frozen=True, kw_only=True):
+    format: Literal["sleepviewer review"]
+    version: int
+
+
+class Document(Header, frozen=True, kw_only=True):
+    recording: ReviewedRecording
+    scorer: str
+    blind: bool = False
+    epoch: Epoch = 0  # where the scorer stopped
+    sheet: Sheet = Sheet()
+    decisions: dict[Epoch, Decision] = {}
+    events: tuple[Event, ...] = ()
+    suggestions: tuple[Stage | None, ...] = ()
+    shown: dict[Epoch, Stage] = {}
+    spot_checks: tuple[Epoch, ...] = ()
+    detections: Detections | None = None
+    signatures: tuple[Signature, ...] = ()
+    amendments: tuple[LogEntry, ...] = ()
+    log: tuple[LogEntry, ...] = ()
+    prediction: Prediction | None = None
+
+    @property
+    def signed(self) -> bool:
+        """An amendment lifts the signature before it."""
+        return len(self.signatures) > len(self.amendments)
+
+
+class _Array(Struct):
+    dtype: Literal["bool", "float16", "float32", "float64"]
+    shape: list[int]
+    data: bytes
+
+
+def _pack(array: np.ndarray[Any, Any]) -> _Array:
+    return _Array(array.dtype.name, list(array.shape), array.tobytes())  # type: ignore[arg-type]
+
+
+def _unpack(_: object, value: object) -> np.ndarray[Any, Any]:
+    packed = msgspec.convert(value, _Array)
+    return np.frombuffer(packed.data, packed.dtype).reshape(packed.shape)
+
+
+def encode(document: Document) -> bytes:
+    return msgspec.json.encode(document, enc_hook=_pack)
+
+
+def read_document(path: Path) -> Document:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise UnreadableReview(f"{path.name} is over {MAX_FILE_BYTES // 2**20} MiB, which no review is")
+    content = path.read_bytes()
+    try:
+        if (version := msgspec.json.decode(content, type=Header).version) > FORMAT_VERSION:
+            raise UnreadableReview(f"{path.name} has format {version}, from a newer Sleepviewer; update to open it")
+        document = msgspec.json.decode(content, type=Document, dec_hook=_unpack)
+        _check_ranges(document)
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise UnreadableReview(f"{path.name} is damaged: {error}") from error
+    return document
+
+
+def _check_ranges(document: Document) -> None:
+    count = document.recording.epoch_count
+    imported = document.sheet.imported
+    if max([*document.decisions, *document.shown, *document.spot_checks], default=-1) >= count:
+        raise ValueError("it names an epoch that the recording does not have")
+    if len(document.suggestions) != count or (imported and len(imported.stages) != count):
+        raise ValueError("its suggestions do not cover the recording")
+    _check_events(document.events)
+    _check_events(document.detections.events if document.detections else ())
+    _check_events(imported.events if imported else ())
+    if prediction := document.prediction:
+        tables = [prediction.probabilities, *prediction.members.values()]
+        flags = [prediction.unscorable, *prediction.lost.values()]
+        embedding = prediction.probabilities if prediction.embedding is None else prediction.embedding
+        if (
+            any(table.shape != (count, len(MODEL_STAGES)) or table.dtype.kind != "f" for table in tables)
+            or any(row.shape != (count,) or row.dtype != bool for row in flags)
+            or any(row.shape != (count,) for row in prediction.band_powers.values())
+            or embedding.shape[:-1] != (count,)
+        ):
+            raise ValueError("the model's answers do not cover the recording")
+
+
+def _check_events(events: Iterable[Event]) -> None:
+    if not all(event.duration_s >= 0 and math.isfinite(event.end_s) for event in events):
+        raise ValueError("an event has an impossible time")

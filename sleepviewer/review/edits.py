@@ -1,0 +1,95 @@
+"""Each kind of change that a person can make, as an `Edit` for `Review.apply`."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+
+from sleepviewer.core import EPOCH_S, Event, Lights, ReviewError, Stage, Status
+from sleepviewer.review.work import Decision, Edit
+
+if TYPE_CHECKING:
+    from sleepviewer.review.review import Review
+
+
+def decide(review: "Review", epoch: int, stage: Stage) -> Edit:
+    suggestion = review.suggestions.stages[epoch]
+    status = Status.SCORED if suggestion is None else Status.ACCEPTED if suggestion == stage else Status.CORRECTED
+    earlier = review.work.decisions.get(epoch)
+    if earlier and earlier.stage == stage and earlier.status in (Status.ACCEPTED, Status.CORRECTED, Status.SCORED):
+        status = earlier.status
+    was = f", was {before}" if (before := review.stage_of(epoch)) not in (stage, None) else ""
+    return Edit(f"Epoch {epoch + 1}: {stage} {status}{was}", epoch, {epoch: Decision(stage, status, review.scorer)})
+
+
+def clear_decision(epoch: int) -> Edit:
+    return Edit(f"Epoch {epoch + 1}: decision removed", epoch, {epoch: None})
+
+
+def accept_range(review: "Review", epochs: range) -> Edit:
+    """Accept the suggestions for the undecided epochs of a range, on record as accepted at once."""
+    decisions: dict[int, Decision | None] = {
+        epoch: Decision(stage, Status.ACCEPTED_RANGE, review.scorer)
+        for epoch in epochs
+        if epoch not in review.work.decisions and (stage := review.suggestions.stages[epoch])
+    }
+    summary = f"Epochs {epochs.start + 1} to {epochs.stop}: {len(decisions)} accepted as a range"
+    return Edit(summary, epochs.start, decisions)
+
+
+def set_lights(review: "Review", lights: Lights) -> Edit:
+    if lights.off_s is not None and lights.on_s is not None and lights.off_s >= lights.on_s:
+        raise ReviewError("Lights off must come before lights on")
+    off, on = (
+        "not marked" if at_s is None else review.recording.start.clock(at_s) for at_s in (lights.off_s, lights.on_s)
+    )
+    return set_on_sheet(review, f"Lights off {off}, on {on}", lights=lights)
+
+
+def set_on_sheet(review: "Review", summary: str, **fields: Any) -> Edit:
+    return Edit(summary, sheet=replace(review.work.sheet, **fields))
+
+
+def add_event(review: "Review", event: Event) -> Edit:
+    return Edit(f"Added {_name(review, event)}", _epoch(review, event), added=frozenset({event}))
+
+
+def changed_event(event: Event, **fields: Any) -> Event:
+    """Return an event as a person has changed it. What was measured for its old extent no longer holds."""
+    if fields.keys() & {"onset_s", "duration_s", "channel"}:
+        fields = {"desaturation_pct": None, "reason": "", **fields}
+    return replace(event, status=Status.SCORED if event.status == Status.SCORED else Status.CORRECTED, **fields)
+
+
+def replace_event(review: "Review", old: Event, new: Event) -> Edit:
+    summary = f"Changed {_name(review, old)} to {_name(review, new)}"
+    return Edit(summary, _epoch(review, new), added=_rejection(old) | {new}, removed=frozenset({old}))
+
+
+def delete_event(review: "Review", event: Event) -> Edit:
+    verb = "Rejected" if event.status == Status.SUGGESTED else "Deleted"
+    summary = f"{verb} {_name(review, event)}"
+    return Edit(summary, _epoch(review, event), added=_rejection(event), removed=frozenset({event}))
+
+
+def accept_events(review: "Review", events: Collection[Event]) -> Edit:
+    """Accept suggested events. Several at once are on record as such."""
+    pending = [event for event in events if event.status == Status.SUGGESTED]
+    if len(pending) == 1:
+        accepted = replace(pending[0], status=Status.ACCEPTED)
+        return Edit(f"Accepted {_name(review, accepted)}", _epoch(review, accepted), added=frozenset({accepted}))
+    added = frozenset(replace(event, status=Status.ACCEPTED_RANGE) for event in pending)
+    return Edit(f"Accepted {len(added)} suggested events at once", added=added)
+
+
+def _rejection(event: Event) -> frozenset[Event]:
+    """Return what keeps the suggestion that an event came from from coming back."""
+    return frozenset() if event.status == Status.SCORED else frozenset({replace(event, status=Status.REJECTED)})
+
+
+def _name(review: "Review", event: Event) -> str:
+    return f"{event.type} at {review.recording.start.clock(event.onset_s)} ({event.duration_s:.1f} s)"
+
+
+def _epoch(review: "Review", event: Event) -> int:
+    return min(max(int(event.onset_s // EPOCH_S), 0), review.recording.epoch_count - 1)

@@ -1,0 +1,334 @@
+"""The open review: the one mutable object, which views subscribe to."""
+
+import datetime as dt
+import operator
+import os
+import warnings
+from collections.abc import Callable, Collection, Sequence
+from enum import Flag, auto
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from msgspec.structs import replace
+
+from sleepviewer.core import SILENT, Event, Monitor, Prediction, Recording, ReviewError, Scoring, Signature, Stage
+from sleepviewer.formats.recordings import open_recording
+from sleepviewer.review import edits
+from sleepviewer.review.document import (
+    FORMAT_VERSION,
+    Detections,
+    Document,
+    LogEntry,
+    ReviewedRecording,
+    UnreadableReview,
+)
+from sleepviewer.review.saved import current_events, scoring_of
+from sleepviewer.review.settings import load_settings
+from sleepviewer.review.store import ReviewStore
+from sleepviewer.review.suggestions import Lesson, Suggestions
+from sleepviewer.review.work import Edit, Sheet, Work
+
+if TYPE_CHECKING:
+    from sleepviewer.staging.learning import Outlook
+
+OPEN_ELSEWHERE = "This review is open in another window or program, so it is read-only here"
+SIGNED = "This review is signed; start an amendment to change it"
+
+
+class Change(Flag):
+    DECISIONS = auto()
+    SUGGESTIONS = auto()
+    EVENTS = auto()
+    SHEET = auto()
+    ACCESS = auto()  # signed, amended, or no longer read-only
+    ALL = DECISIONS | SUGGESTIONS | EVENTS | SHEET | ACCESS
+
+
+class Review:
+    """One scorer's work on one night.
+
+    After each change it learns and saves before it returns. With `in_background` the owner does both instead,
+    through `pending_lesson` and `document`, so that neither delays a key.
+    """
+
+    def __init__(self, recording: Recording, scorer: str, *, blind: bool = False, in_background: bool = False) -> None:
+        self.recording = recording
+        self.scorer = " ".join(scorer.split())
+        if not self.scorer:
+            raise ReviewError("The scorer's name is empty")
+        self.store = ReviewStore(recording, self.scorer)
+        self._in_background = in_background
+        self._listeners: list[Callable[[Change], object]] = []
+        self._settings = load_settings()
+        self._blank = Document(
+            format="sleepviewer review",
+            version=FORMAT_VERSION,
+            recording=ReviewedRecording(
+                recording.fingerprint, recording.epoch_count, recording.start, recording.patient
+            ),
+            scorer=self.scorer,
+            blind=blind,
+            sheet=Sheet(rules=self._settings.rules),
+            suggestions=(None,) * recording.epoch_count,
+        )
+        self.reload()
+
+    # Opening and closing
+
+    def reload(self) -> None:
+        """Read the saved review anew, for writing if no other window has it."""
+        self.locked_out = "" if self.store.lock() else OPEN_ELSEWHERE
+        self.unreadable: UnreadableReview | None = None
+        try:
+            saved = self.store.load()
+        except UnreadableReview as error:
+            saved, self.unreadable, self.locked_out = None, error, str(error)
+        self.is_new = saved is None
+        self._record = record = saved or self._blank  # what has no faster home below
+        self.scorer = record.scorer
+        self.epoch = min(record.epoch, max(self.recording.epoch_count - 1, 0))
+        self.work = Work(dict(record.decisions), set(record.events), record.sheet)
+        self.suggestions = Suggestions(record.prediction, record.suggestions, record.shown)
+        self.suggestions.learning = self._settings.learning
+        self.log = list(record.log)
+        self._undo: list[tuple[Edit, int]] = []
+        self._redo: list[tuple[Edit, int]] = []
+        self._derive(Change.EVENTS)
+        self._announce(Change.ALL)
+
+    def adopt_recording_marks(self) -> None:
+        """Begin a new review with the lights and the night's notes that the recording itself holds."""
+        if self.is_new and not self.unreadable and self.recording.annotations:
+            from sleepviewer.review.importing import recording_marks
+
+            self.is_new = False
+            change = _change_of(self.work.apply(recording_marks(self)))
+            self._derive(change)
+            self._announce(change)
+
+    def close(self) -> None:
+        """Let another window or program write to the review."""
+        self.store.unlock()
+        self.locked_out = "This review is closed"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def subscribe(self, listener: Callable[[Change], object]) -> None:
+        self._listeners.append(listener)
+
+    # Reading
+
+    @property
+    def stages(self) -> list[str | None]:
+        """The name of each epoch's stage: the decision where there is one, else the suggestion, else `None`."""
+        return [stage and stage.value for stage in map(self.stage_of, range(self.recording.epoch_count))]
+
+    def stage_of(self, epoch: int) -> Stage | None:
+        decision = self.work.decisions.get(epoch)
+        return decision.stage if decision else self.suggestions.stages[epoch]
+
+    @property
+    def prediction(self) -> Prediction | None:
+        return self._record.prediction
+
+    @property
+    def detections(self) -> Detections | None:
+        return self._record.detections
+
+    @property
+    def spot_checks(self) -> tuple[int, ...]:
+        return self._record.spot_checks
+
+    @property
+    def blind(self) -> bool:
+        return self._record.blind
+
+    @property
+    def signed(self) -> bool:
+        return self._record.signed
+
+    @property
+    def read_only(self) -> str:
+        """Why the review cannot be changed; empty where it can."""
+        return self.locked_out or (SIGNED if self.signed else "")
+
+    @property
+    def counted_epochs(self) -> range:
+        return self.work.sheet.lights.epochs(self.recording.epoch_count)
+
+    def next_doubtful(self, skip: Collection[int] = ()) -> int | None:
+        """Return the undecided epoch between the lights that is most worth a look, or `None` when all are decided."""
+        if lesson := self.pending_lesson():
+            self.set_outlook(lesson, lesson.learn())
+        return self.suggestions.most_doubtful(self.work, skip)
+
+    def document(self) -> Document:
+        """Return a snapshot, which any thread may save."""
+        return replace(
+            self._record,
+            epoch=self.epoch,
+            sheet=self.work.sheet,
+            decisions=dict(self.work.decisions),
+            suggestions=tuple(self.suggestions.stages),
+            shown=dict(self.suggestions.shown),
+            log=tuple(self.log),
+        )
+
+    def scoring(self) -> Scoring:
+        return scoring_of(self.document(), self.events)
+
+    # A person's changes
+
+    def set_stage(self, epoch: int, stage: str) -> None:
+        """Decide an epoch, counted from 0, as W, N1, N2, N3, R or U."""
+        if not 0 <= (epoch := operator.index(epoch)) < self.recording.epoch_count:
+            raise IndexError(f"there is no epoch {epoch}; the recording has 0 to {self.recording.epoch_count - 1}")
+        if stage not in list(Stage):
+            raise ValueError(f"{stage!r} is not a stage; use one of {', '.join(Stage)}")
+        self.require_writable()
+        self.apply(edits.decide(self, epoch, Stage(stage)))
+
+    def apply(self, edit: Edit) -> None:
+        """Make one undoable change. `sleepviewer.review.edits` builds them."""
+        self.require_writable()
+        if not (inverse := self.work.apply(edit)).is_empty:
+            self._undo.append((inverse, len(self.suggestions.shown)))
+            self._redo.clear()
+            self._changed(_change_of(inverse), edit.summary)
+
+    def undo(self) -> Edit | None:
+        """Take back the last edit, and return it; `None` where there is none."""
+        return self._step(self._undo, self._redo, "Undid")
+
+    def redo(self) -> Edit | None:
+        return self._step(self._redo, self._undo, "Redid")
+
+    def sign(self) -> None:
+        """Freeze the review, with its suggestions and rules, under the scorer's name."""
+        self.require_writable()
+        self._record = replace(self._record, signatures=(*self._record.signatures, Signature(self.scorer, _now())))
+        self._undo.clear()
+        self._redo.clear()
+        for epoch in self.counted_epochs:
+            self.suggestions.mark_shown(epoch)
+        self._changed(Change.ACCESS, "Signed")
+
+    def amend(self, reason: str) -> None:
+        """Open a signed review for changes. It must then be signed again."""
+        if self.locked_out or not self.signed:
+            raise ReviewError(self.locked_out or "Only a signed review can be amended")
+        if not (reason := reason.strip()):
+            raise ReviewError("An amendment needs a reason")
+        amendments = (*self._record.amendments, LogEntry(_now(), self.scorer, reason))
+        self._record = replace(self._record, amendments=amendments)
+        self._changed(Change.ACCESS, f"Began an amendment: {reason}")
+
+    def set_spot_checks(self, epochs: Sequence[int]) -> None:
+        self.require_writable()
+        self._record = replace(self._record, spot_checks=tuple(epochs))
+        self._changed(Change.SUGGESTIONS, f"Drew {len(epochs)} epochs for a spot check")
+
+    # The models' changes, none of which touches a person's work
+
+    def auto_stage(self, eeg: Sequence[str] = (), eog: Sequence[str] = (), monitor: Monitor = SILENT) -> None:
+        """Suggest a stage for each epoch between the lights. Named channels replace the automatic choice."""
+        from sleepviewer.staging.stager import stage_recording
+
+        self._require_suggestions()
+        lights, model = self.work.sheet.lights, self._settings.model
+        self.set_prediction(
+            stage_recording(self.recording, lights=lights, eeg=eeg, eog=eog, model=model, monitor=monitor)
+        )
+
+    def set_prediction(self, prediction: Prediction, *, keep_shown: bool = False) -> None:
+        self._require_suggestions()
+        self._record = replace(self._record, prediction=prediction)
+        self.suggestions.set_prediction(prediction)
+        if not keep_shown:
+            self.suggestions.forget_shown()
+        self._changed(Change.SUGGESTIONS, f"Staged by {prediction.model} from {', '.join(prediction.lost)}")
+
+    def set_detections(self, detections: Detections) -> None:
+        self._require_suggestions()
+        self._record = replace(self._record, detections=detections)
+        self._changed(Change.EVENTS, f"The detectors suggested {len(detections.events)} events")
+
+    def pending_lesson(self) -> Lesson | None:
+        return None if self.signed else self.suggestions.pending_lesson(self.work)
+
+    def set_outlook(self, lesson: Lesson, outlook: "Outlook") -> None:
+        """Take the result of `lesson.learn()`, unless the review has changed since."""
+        if lesson == self.pending_lesson():
+            self.suggestions.set_outlook(lesson, outlook)
+            self._derive(Change.SUGGESTIONS)
+            self._announce(Change.SUGGESTIONS)
+
+    def require_writable(self) -> None:
+        if self.locked_out == OPEN_ELSEWHERE and not self._in_background:
+            self.reload()
+        if self.read_only:
+            raise ReviewError(self.read_only)
+
+    def _require_suggestions(self) -> None:
+        self.require_writable()
+        if self.blind:
+            raise ReviewError("A blind review takes no suggestions")
+
+    def _step(self, source: list[tuple[Edit, int]], target: list[tuple[Edit, int]], verb: str) -> Edit | None:
+        self.require_writable()
+        if not source:
+            return None
+        edit, shown_count = source.pop()
+        if source is self._undo:
+            # Epochs seen since the edit may hold what was learned from it.
+            self.suggestions.forget_shown(keep=shown_count)
+        target.append((self.work.apply(edit), len(self.suggestions.shown)))
+        self._changed(_change_of(edit) | Change.SUGGESTIONS, f"{verb}: {edit.summary}")
+        return edit
+
+    def _changed(self, change: Change, summary: str) -> None:
+        self.log.append(LogEntry(_now(), self.scorer, summary))
+        if not self._in_background and (lesson := self.pending_lesson()):
+            self.suggestions.set_outlook(lesson, lesson.learn())
+            change |= Change.SUGGESTIONS
+        self._derive(change)
+        self._announce(change)
+        if not self._in_background:
+            self.store.save(self.document())
+            if self.store.why_spare:
+                warnings.warn(f"The review is saved as {self.store.path}: {self.store.why_spare}", stacklevel=1)
+
+    def _derive(self, change: Change) -> None:
+        if change & (Change.SUGGESTIONS | Change.SHEET):
+            self.suggestions.update(self.work)
+        if change & (Change.EVENTS | Change.SHEET):
+            own = tuple(sorted(self.work.events, key=operator.attrgetter("onset_s")))
+            self._record = replace(self._record, events=own)
+            self.events: tuple[Event, ...] = current_events(own, self.work.sheet, self.detections)
+
+    def _announce(self, change: Change) -> None:
+        for listener in self._listeners:
+            listener(change)
+
+
+def open_review(path: str | os.PathLike[str], scorer: str | None = None) -> Review:
+    """Open a scorer's review of a recording, or begin one. Each change is saved before its call returns."""
+    review = Review(open_recording(Path(path)), load_settings().scorer_name if scorer is None else scorer)
+    if review.unreadable:
+        review.close()
+        raise review.unreadable
+    review.adopt_recording_marks()
+    return review
+
+
+def _change_of(edit: Edit) -> Change:
+    parts = {Change.DECISIONS: edit.decisions, Change.EVENTS: edit.added or edit.removed, Change.SHEET: edit.sheet}
+    return Change(sum(change.value for change, part in parts.items() if part))
+
+
+def _now() -> dt.datetime:
+    return dt.datetime.now().astimezone().replace(microsecond=0)

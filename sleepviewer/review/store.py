@@ -1,0 +1,164 @@
+"""Where one scorer's review of one night is kept, and who may write to it."""
+
+import datetime as dt
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from sleepviewer.core import Recording, ReviewError
+from sleepviewer.core.errors import describe
+from sleepviewer.core.files import file_name_part, remove_scratch_files, user_folder, write_atomically
+from sleepviewer.review.document import Document, UnreadableReview, encode, read_document
+
+REVIEW_SUFFIX = ".review.json"
+
+
+def spare_folder(recording: Recording) -> Path:
+    """Return where this night's reviews go while they cannot be written beside the recording."""
+    return user_folder() / "reviews" / file_name_part(recording.fingerprint)
+
+
+class ReviewStore:
+    """The review's home is beside the recording. While that cannot be written, a spare file takes its place."""
+
+    def __init__(self, recording: Recording, scorer: str) -> None:
+        name = _scorer_part(scorer) + REVIEW_SUFFIX
+        self.home = recording.path.absolute().with_name(f"{recording.path.name}.{name}")
+        self.spare = spare_folder(recording) / name
+        self.path = self.home
+        self.why_spare = ""
+        self._fingerprint = recording.fingerprint
+        self._locks: dict[Path, BaseFileLock] = {}
+        self._stamps: dict[Path, tuple[int, int] | None] = {}
+
+    def lock(self) -> bool:
+        """Become the only writer; false where another window or program is."""
+        with suppress(OSError):
+            self.spare.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for path in (self.home, self.spare):
+            try:
+                self._lock(path)
+            except Timeout:
+                self.unlock()
+                return False
+            except OSError as error:
+                if path == self.home:
+                    self.path, self.why_spare = self.spare, error.strerror or "it cannot be locked"
+        return True
+
+    def unlock(self) -> None:
+        while self._locks:
+            with suppress(OSError):
+                self._locks.popitem()[1].release()
+
+    def load(self) -> Document | None:
+        """Return the later of the saved copies, or `None` for a new review."""
+        self._stamps = {path: _stamp(path) for path in (self.home, self.spare)}
+        home, spare = self._read(self.home), self._read(self.spare)
+        if spare and not (home and _continues(home, spare)):
+            self.path = self.spare
+            self.why_spare = self.why_spare or "it could not be written earlier"
+            return spare
+        return home
+
+    def save(self, document: Document) -> None:
+        content = encode(document)
+        if self.path == self.home:
+            try:
+                return self._write(self.home, content)
+            except OSError as error:
+                self.path, self.why_spare = self.spare, error.strerror or describe(error)
+        try:
+            self.spare.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._write(self.spare, content)
+        except OSError as error:
+            # Either place may be the first to recover.
+            with suppress(ReviewError):
+                return self.move_home(document)
+            raise ReviewError(f"The review could not be saved: {describe(error)}") from error
+
+    def can_move_home(self) -> bool:
+        probe = self.home.with_name(f".{self.home.name}.probe")
+        try:
+            write_atomically(probe, b"probe")
+            probe.unlink()
+        except OSError:
+            return False
+        return True
+
+    def move_home(self, document: Document) -> None:
+        """Save beside the recording again. A review there that this one does not continue is kept too."""
+        try:
+            self._lock(self.home)
+            if (found := self._read(self.home)) and not _continues(document, found):
+                _set_aside(self.home)
+            self._stamps[self.home] = _stamp(self.home)
+            self._write(self.home, encode(document))
+        except Timeout as error:
+            raise ReviewError("The review beside the recording is open in another window") from error
+        except OSError as error:
+            raise ReviewError(f"The review could not be saved beside the recording: {describe(error)}") from error
+        self.path, self.why_spare = self.home, ""
+        with suppress(OSError):
+            self.spare.unlink()
+            self._stamps[self.spare] = None
+
+    def set_unreadable_aside(self) -> None:
+        """Rename the files that cannot be opened, so that a new review can take their name."""
+        for path in (self.home, self.spare):
+            try:
+                self._read(path)
+            except UnreadableReview:
+                _set_aside(path)
+
+    def _lock(self, path: Path) -> None:
+        if path not in self._locks:
+            path.parent.stat()  # filelock would make a vanished folder anew
+            # Whoever can write the folder may take the lock: the next scorer may have another login.
+            lock = FileLock(path.with_name(f".{path.name}.lock"), timeout=0, mode=0o666, thread_local=False)
+            lock.acquire()
+            self._locks[path] = lock
+            remove_scratch_files(path)
+
+    def _read(self, path: Path) -> Document | None:
+        try:
+            document = read_document(path)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise UnreadableReview(describe(error)) from error
+        if document.recording.fingerprint != self._fingerprint:
+            raise UnreadableReview(f"{path.name} was made for another recording of the same name")
+        return document
+
+    def _write(self, path: Path, content: bytes) -> None:
+        # Some network shares ignore locks.
+        if _stamp(path) not in (None, self._stamps.get(path)):
+            raise OSError(0, "another program has changed the review there", str(path))
+        write_atomically(path, content)
+        self._stamps[path] = _stamp(path)
+
+
+def _scorer_part(scorer: str) -> str:
+    """Names that differ by more than letter case never share a file."""
+    name = scorer.casefold()
+    part = file_name_part(name)
+    return part if part == name else f"{part}-{zlib.crc32(name.encode()):08x}"
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+def _continues(later: Document, earlier: Document) -> bool:
+    return later.log[: len(earlier.log)] == earlier.log
+
+
+def _set_aside(path: Path) -> None:
+    path.rename(path.with_name(f"{path.name}.kept-{dt.datetime.now():%Y%m%d-%H%M%S-%f}"))

@@ -1,0 +1,72 @@
+"""What a person has done to a night, and how it is changed and changed back."""
+
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+
+from sleepviewer.core import AlphaFinding, Event, Lights, Pass, Rules, Stage, Status
+
+
+class Decision(Struct, frozen=True):
+    stage: Stage
+    status: Status
+    scorer: str
+
+
+class ImportedSuggestions(Struct, frozen=True):
+    """Another scoring, taken as suggestions. Its stages go before the model's."""
+
+    source: str
+    stages: tuple[Stage | None, ...]
+    events: tuple[Event, ...]
+
+
+class Sheet(Struct, frozen=True):
+    """What a person has set for the night as a whole."""
+
+    lights: Lights = Lights()
+    treatment_start_s: float | None = None
+    completed: frozenset[Pass] = frozenset()
+    notes: str = ""
+    alpha: AlphaFinding | None = None
+    rules: Rules = Rules()
+    imported: ImportedSuggestions | None = None
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One step of undo. It holds only what changes, so that a history of any length stays small."""
+
+    summary: str
+    epoch: int | None = None  # where to look to see it
+    decisions: dict[int, Decision | None] = field(default_factory=dict)
+    added: frozenset[Event] = frozenset()
+    removed: frozenset[Event] = frozenset()
+    sheet: Sheet | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.decisions or self.added or self.removed or self.sheet)
+
+
+@dataclass
+class Work:
+    decisions: dict[int, Decision]
+    events: set[Event]  # a person's own, and the suggestions that they accepted or rejected
+    sheet: Sheet
+
+    def apply(self, edit: Edit) -> Edit:
+        """Make an edit, and return the one that takes it back, which is empty where nothing changed."""
+        before = {epoch: old for epoch, new in edit.decisions.items() if (old := self.decisions.get(epoch)) != new}
+        for epoch in before:
+            if decision := edit.decisions[epoch]:
+                self.decisions[epoch] = decision
+            else:
+                del self.decisions[epoch]
+        added, removed = edit.added - self.events, (edit.removed - edit.added) & self.events
+        self.events -= removed
+        self.events |= added
+        old_sheet = None
+        if edit.sheet and edit.sheet != self.sheet:
+            old_sheet, self.sheet = self.sheet, edit.sheet
+        return Edit(edit.summary, edit.epoch, before, added=removed, removed=added, sheet=old_sheet)
