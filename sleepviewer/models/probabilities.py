@@ -1,0 +1,22 @@
+"""Between scores and probabilities, along the last axis."""
+
+import numpy as np
+
+from sleepviewer.core import Floats
+
+_LEAST = 1e-5
+
+
+def softmax(scores: Floats) -> Floats:
+    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return powers / powers.sum(axis=-1, keepdims=True)
+
+
+def log_probabilities(probabilities: Floats) -> Floats:
+    """Return scores whose softmax is the probabilities. They are finite, so that no one opinion is a veto."""
+    return np.log(np.maximum(probabilities, _LEAST))
+
+
+def sigmoid(scores: Floats) -> Floats:
+    """Return the probability of the second of two classes from its log odds, without overflow."""
+    return 0.5 + 0.5 * np.tanh(0.5 * scores)
