@@ -20,8 +20,8 @@ def per_second(samples: Floats, rate_hz: float) -> Floats:
 def clean_spo2(samples: Floats, rate_hz: float = 1) -> Floats:
     """Return SpO2 in per cent, one value a second, with artefact as NaN.
 
-    Artefact is a reading outside 50 to 100%, or a stretch under 10 s that lies between two jumps and begins with a
-    fall or with the end of a dropout.
+    Artefact is a reading outside 50 to 100%, or a stretch under 10 s that lies between two jumps and either borders
+    on a dropout or falls out of the blue.
     """
     spo2 = per_second(samples, rate_hz)
     if np.count_nonzero((spo2 > 0.5) & (spo2 < 1.005)) > np.count_nonzero(spo2 > 1.5):
@@ -31,10 +31,14 @@ def clean_spo2(samples: Floats, rate_hz: float = 1) -> Floats:
     lowest, highest = VALID_SPO2_PCT
     spo2 = np.where((spo2 >= lowest) & (spo2 <= highest + 0.5), np.minimum(spo2, highest), 0)
     jumps = np.flatnonzero(np.abs(np.diff(spo2)) > _JUMP_PCT) + 1
-    starts, stops = jumps[:-1], jumps[1:]
-    glitches = (stops - starts < _GLITCH_S) & ((spo2[starts] < spo2[starts - 1]) | (spo2[starts - 1] == 0))
-    for start, stop in zip(starts[glitches], stops[glitches], strict=True):
-        spo2[start:stop] = 0
+    short = np.diff(jumps) < _GLITCH_S
+    glitches = [
+        slice(start, stop)
+        for start, stop in zip(jumps[:-1][short], jumps[1:][short], strict=True)
+        if _is_glitch(spo2, start, stop)
+    ]
+    for glitch in glitches:
+        spo2[glitch] = 0
     return np.where(spo2 > 0, spo2, np.nan)
 
 
@@ -56,3 +60,9 @@ def largest_falls(spo2: Floats, starts_s: Floats, stops_s: Floats) -> Floats:
     readings = np.where(inside, spo2.take(seconds, mode="clip"), np.nan)
     falls = np.fmax.reduce(np.fmax.accumulate(readings) - readings)
     return np.where(2 * np.isfinite(readings).sum(axis=0) >= lengths, falls.round(1), np.nan)
+
+
+def _is_glitch(spo2: Floats, start: int, stop: int) -> bool:
+    """An oximeter that updates slowly shows a steep, true desaturation as steps, but after unsteady readings."""
+    before = spo2[max(start - _GLITCH_S, 0) : start]
+    return bool(before[-1] == 0 or spo2[stop] == 0 or before[-1] - spo2[start] > _JUMP_PCT + np.ptp(before))

@@ -9,6 +9,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from sleepviewer.core import (
+    APNEAS,
     EFFORT_KINDS,
     FLOW_KINDS,
     SILENT,
@@ -60,9 +61,12 @@ class Signals(Struct, frozen=True, eq=False):
     def valid_flow(self, events: Sequence[Event] = ()) -> Flags:
         """Tell for each second whether any flow sensor worked, and is not marked as bad signal."""
         valid = np.zeros(self.second_count, bool)
+        # A very long apnea looks like a lost sensor, until somebody scores it.
+        long_apneas = (event for event in events if event.duration_s > 90 and event.type in APNEAS)
+        in_apnea = seconds_within(long_apneas, self.second_count)
         for sensor in self.sensors:
-            if sensor.kind in FLOW_KINDS:
-                valid |= sensor.working & ~self._marked_bad(sensor.label, events)
+            if sensor.kind in FLOW_KINDS and sensor.working.any():
+                valid |= (sensor.working | in_apnea) & ~self._marked_bad(sensor.label, events)
         return valid
 
     def _marked_bad(self, label: str, events: Sequence[Event]) -> Flags:

@@ -1,0 +1,104 @@
+"""What `night_figures` returns."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from sleepviewer.core import Event
+from sleepviewer.indices.sleep import SleepSummary
+
+NOT_AVAILABLE = "n/a"
+_WHOLE_UNITS = frozenset({"", "bpm"})
+
+
+class LeftOut(NamedTuple):
+    event: Event
+    reason: str
+
+
+class Figure(Struct, frozen=True):
+    key: str  # its name in the JSON report
+    label: str
+    value: float | None
+    unit: str  # empty for a count
+    denominator: str = ""  # in words; where there is no value, why not
+    provisional: bool = False  # it rests on suggestions that nobody has checked
+    events: tuple[Event, ...] = ()  # those that were counted
+    left_out: tuple[LeftOut, ...] = ()
+
+    @property
+    def number(self) -> str:
+        if self.value is None:
+            return NOT_AVAILABLE
+        return f"{self.value:.0f}" if self.unit in _WHOLE_UNITS else f"{self.value:.1f}"
+
+    @property
+    def text(self) -> str:
+        return self.number if self.value is None else f"{self.number} {self.unit}".rstrip()
+
+
+class Part(NamedTuple):
+    """The sleep in one stage, position or pressure."""
+
+    label: str
+    figures: dict[str, Figure]  # by the name of the same figure for the whole period
+
+
+class Period(Struct, frozen=True):
+    """The whole night, or one of the two periods of a split night."""
+
+    label: str
+    sleep: SleepSummary
+    figures: dict[str, Figure]  # by their keys without the period's prefix
+    severity: str | None
+    by_stage: tuple[Part, ...] = ()
+    by_position: tuple[Part, ...] = ()  # they add up to the whole; non-supine is not among them
+    non_supine: Part | None = None
+    by_pressure: tuple[Part, ...] = ()
+
+    def __iter__(self) -> Iterator[Figure]:
+        yield from self.figures.values()
+        for part in (*self.by_stage, *self.by_position, self.non_supine, *self.by_pressure):
+            yield from part.figures.values() if part else ()
+
+
+class Figures(Struct, frozen=True):
+    """Every figure of a night. Iterate over it, or look one up by its key."""
+
+    night: Period
+    split: tuple[Period, ...]  # the diagnostic and the treatment period, or nothing
+    index_name: str  # "AHI", or "REI" without EEG
+    hypopnea_rule: str
+    age_years: int | None
+    incomplete: bool  # epochs between the lights are not scored
+    caveats: tuple[str, ...]  # what a reader must know, in sentences
+
+    def __iter__(self) -> Iterator[Figure]:
+        for period in (self.night, *self.split):
+            yield from period
+
+    def __getitem__(self, key: str) -> Figure:
+        for figure in self:
+            if figure.key == key:
+                return figure
+        raise KeyError(key)
+
+    @property
+    def provisional(self) -> bool:
+        return any(figure.provisional for figure in self)
+
+    @property
+    def breathing_periods(self) -> tuple[Period, ...]:
+        """The periods that have indices of breathing: one index over both parts of a split night would mislead."""
+        return self.split or (self.night,)
+
+    @property
+    def main(self) -> tuple[Figure, ...]:
+        """The few that are worth keeping in view while scoring."""
+        index, night = self.index_name.lower(), self.night.figures
+        breathing = [period.figures[name] for name in (index, "odi3") for period in self.breathing_periods]
+        if self.index_name == "REI":
+            return (night["monitoring_min"], *breathing, night["spo2_lowest_pct"], night["t90_min"])
+        sleep = [night[name] for name in ("tst_min", "se_pct", "sl_min", "rem_latency_min", "waso_min")]
+        return (*sleep, *breathing, night["ari"], night["plmi"])
