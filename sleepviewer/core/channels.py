@@ -21,6 +21,7 @@ class Kind(StrEnum):
     FLOW_PRESSURE = "flow_pressure"
     FLOW = "flow"
     PAP_FLOW = "pap_flow"
+    FLOW_RIP = "flow_rip"  # worked out from the belts
     EFFORT_THORAX = "effort_thorax"
     EFFORT_ABDOMEN = "effort_abdomen"
     EFFORT_SUM = "effort_sum"

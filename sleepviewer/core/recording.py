@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike
 
 from sleepviewer.core.arrays import Floats
 from sleepviewer.core.channels import Channel, Derivation
+from sleepviewer.core.late import Late
 from sleepviewer.core.stages import EPOCH_S
 
 DAY_S = 86_400
@@ -73,8 +74,9 @@ class Recording:
     fingerprint: str  # tells this night from any other, and survives renaming and copying
     source: SampleSource
     gaps: tuple[Gap, ...] = ()
-    annotations: tuple[Annotation, ...] = ()
-    notices: tuple[str, ...] = ()  # what was repaired or left out, in plain words
+    # The first use of either may visit every record of the file, so the window draws its first page before.
+    annotations: Late[Annotation] = Late()  # noqa: RUF009
+    notices: Late[str] = Late()  # noqa: RUF009  # what was repaired or left out, in plain words
 
     @property
     def epoch_count(self) -> int:

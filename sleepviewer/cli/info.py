@@ -1,0 +1,85 @@
+"""`sleepviewer info`"""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sleepviewer.cli.console import print_notices
+from sleepviewer.core import Recording
+from sleepviewer.core.derivations import standard_derivations
+from sleepviewer.formats.edf.header import printable
+from sleepviewer.formats.recording_checks import scoring_notices
+from sleepviewer.formats.recordings import open_recording_or_scoring, scored_recording
+
+_MOST_TEXTS = 20
+
+
+def info(
+    file: Annotated[Path, typer.Argument(help="A recording, or an EDF+ scoring.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every annotation.")] = False,
+) -> None:
+    """Describe a recording or an EDF+ scoring."""
+    recording = open_recording_or_scoring(file)
+    description = _description(recording)
+    if as_json:
+        print(json.dumps(description))
+        return
+    _print_table(_summary(recording, description))
+    if recording.channels:
+        rows = [
+            (str(position), channel.label, channel.kind, f"{channel.rate_hz:g} Hz", channel.unit or "unknown")
+            for position, channel in enumerate(recording.channels)
+        ]
+        _print_table([("", "Channel", "Kind", "Rate", "Unit"), *rows])
+    texts = Counter(printable(annotation.text)[:70] for annotation in recording.annotations)
+    if texts:
+        more = [("", f"and {len(texts) - _MOST_TEXTS} other texts")] if len(texts) > _MOST_TEXTS else []
+        _print_table([("Count", "Annotation"), *((str(n), text) for text, n in texts.most_common(_MOST_TEXTS)), *more])
+    print_notices(description["notices"])
+
+
+def _description(recording: Recording) -> dict[str, Any]:
+    start = recording.start
+    scored = None if recording.channels else scored_recording(recording)
+    return {
+        "start_date": start.date and start.date.isoformat(),
+        "start_time": start.time and start.time.isoformat(),
+        "duration_s": recording.duration_s if recording.channels else None,
+        "gaps": recording.gaps,
+        "channels": [
+            {name: getattr(channel, name) for name in ("label", "rate_hz", "unit", "kind", "electrode", "reference")}
+            for channel in recording.channels
+        ],
+        "derivations": [derivation.label for derivation in standard_derivations(recording.channels)],
+        "annotations": recording.annotations,
+        "scored_recording": scored and str(scored),
+        "notices": recording.notices
+        + (scoring_notices(recording, open_recording_or_scoring(scored)) if scored else ()),
+    }
+
+
+def _summary(recording: Recording, description: dict[str, Any]) -> list[tuple[str, ...]]:
+    patient = recording.patient
+    minutes, seconds = divmod(round(recording.duration_s), 60)
+    rows: list[tuple[str, ...]] = [
+        ("Recording" if recording.channels else "Scoring", recording.path.name),
+        ("Patient", ", ".join(filter(None, (patient.name, patient.identifier))) or "unknown"),
+        ("Start", f"{description['start_date'] or 'date unknown'}, {description['start_time'] or 'time unknown'}"),
+    ]
+    if not recording.channels:
+        return [*rows, ("Scores", description["scored_recording"] or "no recording in its folder")]
+    return [
+        *rows,
+        ("Duration", f"{minutes // 60}:{minutes % 60:02}:{seconds:02}, {recording.epoch_count} whole epochs"),
+        ("Montage", ", ".join(description["derivations"]) or "none"),
+    ]
+
+
+def _print_table(rows: list[tuple[str, ...]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    print()

@@ -1,0 +1,104 @@
+"""Tell what each channel is from its label, its unit and the other channels of its file."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from sleepviewer.core import Channel, Kind
+from sleepviewer.formats.channel_cues import LEFT, MISSPELT, RIGHT, RULES, UNITS
+from sleepviewer.formats.channel_electrodes import Site, head_site
+
+_PRESSURE_UNITS = ("cmh2o", "cmh20", "mbar", "hpa", "pa", "ubar")
+_OTHER_UNITS = (*UNITS, *_PRESSURE_UNITS, "%", "mmhg", "kpa", "l/min", "l/s", "ml", "hz", "s", "ms", "db", "°", "deg")
+_LEAD_STEMS = {Kind.EMG_CHIN: "Chin", Kind.EMG_LEG: "Leg", Kind.ECG: "ECG"}
+_NOX_CHIN = {"1": "Chin1", "2": "Chin2", "f": "ChinZ"}
+_CAP_SERIES = 32  # a dense cap names its electrodes A1 to A32 and on, or E1 to E256
+
+
+def recognised(channels: Sequence[Channel]) -> tuple[Channel, ...]:
+    """Return the channels of one file with their kind, electrode and reference. What cannot be told is unknown."""
+    labels = [_folded(channel.label) for channel in channels]
+    numbered = Counter(found[1] for label in set(labels) if (found := re.fullmatch(r"(\D+?) ?\d+", label)))
+    caps = {stem for stem, count in numbered.items() if count >= _CAP_SERIES and re.fullmatch("(eeg )?[a-h]", stem)}
+    numbered_eeg = any(re.fullmatch(r"eeg\D*9", label) for label in labels)
+    nox = any(label in ("f", "1-f", "2-f") for label in labels)
+
+    def site(channel: Channel, label: str) -> Site:
+        unit = channel.unit.lower().replace(" ", "")
+        if "ohm" in unit or unit.endswith("ω"):
+            return Site(Kind.STATUS)
+        if unit in _OTHER_UNITS:
+            return Site(Kind.SPO2) if (label, unit) == ("o2", "%") else _body_site(channel.label, unit)
+        if label.rstrip("0123456789").rstrip() in caps:
+            return Site(Kind.EEG)
+        if nox and channel.is_voltage and all(lead in _NOX_CHIN for lead in label.split("-", 1)):
+            return Site(Kind.EMG_CHIN, *(_NOX_CHIN[lead] for lead in label.split("-")))
+        return head_site(label, numbered_eeg) or _body_site(channel.label, unit)
+
+    return tuple(
+        replace(channel, **site(channel, label)._asdict()) for channel, label in zip(channels, labels, strict=True)
+    )
+
+
+def _unaccented(label: str) -> str:
+    return "".join(letter for letter in unicodedata.normalize("NFKD", label) if not unicodedata.combining(letter))
+
+
+def _folded(label: str) -> str:
+    return _unaccented(label).casefold().strip()
+
+
+def _searchable(label: str) -> str:
+    """Return the label split into words in three ways, since "EKG_Off", "EKGOff" and "E K G" are all written."""
+    plain = _unaccented(label)
+    words = re.findall(r"[^\W_]+", plain)
+    humps = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", plain)
+    return f"_{'_'.join(words)}_ _{'_'.join(humps)}_ _{''.join(words)}_".casefold()
+
+
+def _has(text: str, cues: tuple[str, ...]) -> bool:
+    return any(map(text.__contains__, cues))
+
+
+def _body_site(label: str, unit: str) -> Site:
+    text = _searchable(label)
+    by_cues = (kind for kind, groups in RULES if all(_has(text, cues) for cues in groups))
+    kind = next(by_cues, None) or UNITS.get(unit) or _misspelt_kind(text)
+    if kind == Kind.FLOW and unit in _PRESSURE_UNITS:
+        return Site(Kind.FLOW_PRESSURE)
+    return Site(kind, *_leads(label, kind)) if kind in _LEAD_STEMS else Site(kind)
+
+
+def _misspelt_kind(text: str) -> Kind:
+    from difflib import get_close_matches
+
+    for word in text.split("_"):
+        if len(word) >= 5 and word != "score" and (close := get_close_matches(word, MISSPELT, 1, 0.8)):
+            return MISSPELT[close[0]]
+    return Kind.UNKNOWN
+
+
+def _leads(label: str, kind: Kind) -> list[str]:
+    """Name the electrodes of a chin, leg or ECG channel, such as Chin1 and Chin2, or LegL for a whole left leg."""
+    label = re.sub(r"(?i)[-:_ ]ref$", "", label)
+    halves = re.split(r"(?<=.)[-:/](?=.)", label, maxsplit=1)
+    places = [_place(half, kind) for half in halves]
+    if len(places) == 2 and all(places):
+        return [_LEAD_STEMS[kind] + place for place in places]
+    place = _place(label, kind)
+    return [_LEAD_STEMS[kind] + place] if place else []
+
+
+def _place(label: str, kind: Kind) -> str:
+    text = _searchable(label)
+    left, right = _has(text, LEFT), _has(text, RIGHT)
+    side = "" if left == right else "L" if left else "R"
+    number = found[1] if (found := re.search(r"(?<!\d)(\d)\W*$", label)) else ""
+    if kind == Kind.EMG_LEG:
+        return side and side + number  # without a side, "Leg 1" and "Leg 2" are two legs
+    if kind == Kind.ECG and re.search(r"(?i)v\d", label):
+        return ""  # a chest lead is complete
+    return side or number or ("Z" if _has(text, ("_z_", "chinz", "_c_", "cchin", "_ctr_", "cent", "_mid")) else "")

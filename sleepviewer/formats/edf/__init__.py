@@ -1,0 +1,1 @@
+"""EDF, EDF+ and BDF files, read a window at a time."""

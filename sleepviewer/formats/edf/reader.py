@@ -1,0 +1,89 @@
+"""Open an EDF, EDF+ or BDF file as a recording."""
+
+import io
+from functools import partial
+from pathlib import Path
+
+from sleepviewer.core import Channel, FormatError, Gap, Kind, Recording
+from sleepviewer.formats.channel_labels import recognised
+from sleepviewer.formats.edf.annotations import AnnotationScan
+from sleepviewer.formats.edf.header import Header, Signal, printable, read_header, text_of
+from sleepviewer.formats.edf.identity import patient_of, start_of
+from sleepviewer.formats.edf.records import Records
+from sleepviewer.formats.edf.samples import EdfSource, Scale
+from sleepviewer.formats.edf.timeline import Timeline, read_timeline
+from sleepviewer.formats.recording_checks import annotation_notices, check_duration, gap_notices, listed
+from sleepviewer.formats.units import standard_unit
+from sleepviewer.formats.watched_file import fingerprint
+
+
+def read_edf(path: Path) -> Recording:
+    """Read the header; samples and annotations stay on disk. A scoring has no channels, and a duration of 0."""
+    path = Path(path)
+    records, timeline = read_layout(path)
+    header, duration_s, gaps = records.header, timeline.segments[-1].end_s, timeline.gaps
+    source = EdfSource(records, timeline.segments)
+    channels = recognised(list(map(partial(_channel, header), header.sampled_signals, source.scales)))
+    start, start_notices = start_of(header.fields, timeline.offset_s)
+    notices = (*header.notices, *start_notices, *timeline.notices, *_signal_notices(header, channels))
+    scan = AnnotationScan(records, timeline.offset_s)
+    layout = (
+        [signal.samples for signal in header.signals],
+        header.record_count,
+        header.record_s,
+        header.fields["time"],
+    )
+    return Recording(
+        path=path,
+        channels=channels,
+        duration_s=duration_s,
+        start=start,
+        patient=patient_of(header.fields),
+        fingerprint=fingerprint(records.file, (*layout, header.fields["date"])),
+        source=source,
+        gaps=gaps,
+        annotations=scan.annotations,
+        notices=partial(_all_notices, notices, gaps, scan, duration_s),
+    )
+
+
+def read_layout(path: Path) -> tuple[Records, Timeline]:
+    """Return where a file's records lie, on disk and in time."""
+    try:
+        with io.FileIO(path) as file:
+            records = Records(path, file, read_header(file))
+            timeline = read_timeline(records, file)
+        check_duration(timeline.segments[-1].end_s)
+    except FormatError as error:
+        raise FormatError(f"Cannot open {path.name}: {error}") from None
+    except OSError as error:
+        raise FormatError(f"Cannot open {path}: {error.strerror}") from error
+    return records, timeline
+
+
+def _channel(header: Header, signal: Signal, scale: Scale | None) -> Channel:
+    return Channel(
+        label=signal.label,
+        rate_hz=round(signal.samples / header.record_s, 13),
+        unit=standard_unit(printable(text_of(signal.fields["unit"]))),
+        kind=Kind.UNKNOWN,
+        limits=scale.limits if scale else None,
+        usable=scale is not None,
+    )
+
+
+def _signal_notices(header: Header, channels: tuple[Channel, ...]) -> list[str]:
+    notices = []
+    if unusable := [channel.label for channel in channels if not channel.usable]:
+        notices.append(f"The header gives no usable scale for {listed(unusable)}, which cannot be shown.")
+    others = [signal for signal in header.signals if not signal.holds_annotations]
+    if rateless := [signal.label for signal in others if not (signal.samples and header.record_s)]:
+        notices.append(f"The header gives no sampling rate for {listed(rateless)}, which was left out.")
+    return notices
+
+
+def _all_notices(
+    notices: tuple[str, ...], gaps: tuple[Gap, ...], scan: AnnotationScan, duration_s: float
+) -> tuple[str, ...]:
+    outside = annotation_notices(scan.annotations(), duration_s) if duration_s else ()
+    return (*notices, *gap_notices(gaps), *scan.notices(), *outside)
