@@ -1,0 +1,110 @@
+"""The Greifswald Sleep Stage Classifier (Hanna and Flöel, 2023), run on numpy.
+
+A convolutional network describes each epoch of each channel. The descriptions of one EEG and one EOG are mixed, and
+a recurrent network reads the mixtures of the whole night in both directions.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from sleepviewer.core import SILENT, Flags, Floats, Monitor
+from sleepviewer.models.gssc_encoder import LEAK, NORM_EPSILON, Encoder
+from sleepviewer.models.gssc_weights import Module, read_network
+
+NAME = "GSSC 0.0.9"
+SAMPLES_PER_EPOCH = 2560
+BAND_HZ = (0.3, 30.0)
+ENCODED_VALUES = 1280
+_MIXED_VALUES = 512
+_RECURRENT_LAYERS = 5
+
+
+class Reading(NamedTuple):
+    """What the networks make of one pairing of channels. Each array has a row for each epoch."""
+
+    epoch_logits: Floats  # from the epoch alone
+    night_logits: Floats  # from the epoch in its night
+    epoch_state: Floats  # what the recurrent network is given
+    night_state: Floats  # and what it makes of that
+
+
+def _activated(values: Floats, norm: Module) -> Floats:
+    groups = values.reshape(len(values), norm.num_groups, -1)
+    centred = groups - np.einsum("egc->eg", groups)[..., None] / groups.shape[-1]
+    centred /= np.sqrt(np.einsum("egc,egc->eg", centred, centred) / groups.shape[-1] + NORM_EPSILON)[..., None]
+    return _rectified(centred.reshape(values.shape) * norm.weights() + norm.weights("bias"))
+
+
+def _rectified(values: Floats) -> Floats:
+    return np.maximum(values, LEAK * values)
+
+
+def _linear(values: Floats, layer: Module) -> Floats:
+    return values @ layer.weights().reshape(-1, values.shape[1]).T + layer.weights("bias")
+
+
+def _dense(values: Floats, network: Module) -> Floats:
+    for norm, layer in zip(network.parts("Norm"), network.parts("Conv FC"), strict=True):
+        values = _linear(_activated(values, norm), layer)
+    return values
+
+
+def _recurrent_pass(inputs: Floats, gru: Module, layer: str, monitor: Monitor) -> Floats:
+    """Run one layer of the GRU from the first row to the last."""
+    weight, bias = gru.weights(f"weight_hh_{layer}"), gru.weights(f"bias_hh_{layer}")
+    size = weight.shape[1]
+    from_inputs = inputs @ gru.weights(f"weight_ih_{layer}").T + gru.weights(f"bias_ih_{layer}")
+    states = np.zeros((len(inputs) + 1, size), np.float32)
+    from_state = np.empty(3 * size, np.float32)
+    gates, recalled = from_state[: 2 * size], from_state[2 * size :]
+    reset, keep = gates[:size], gates[size:]
+    for step, (to_gates, to_new) in enumerate(zip(*np.hsplit(from_inputs, [2 * size]), strict=True)):
+        if step % 1024 == 0:
+            monitor.step(0)
+        np.dot(weight, states[step], out=from_state)
+        from_state += bias
+        gates[:] = 0.5 + 0.5 * np.tanh(0.5 * (gates + to_gates))
+        new = np.tanh(to_new + reset * recalled)
+        states[step + 1] = new + keep * (states[step] - new)
+    return states[1:]
+
+
+class Gssc:
+    """The networks. Several threads may use them at once."""
+
+    def __init__(self) -> None:
+        self._epoch = read_network("sig_net_v1.pt")
+        self._night = read_network("gru_net_v1.pt")
+        # They take epochs filtered to BAND_HZ and scaled to unit variance over the night.
+        self.encode_eeg = Encoder(self._epoch["sig_net"]["eeg"]["net"])
+        self.encode_eog = Encoder(self._epoch["sig_net"]["eog"]["net"])
+
+    def read(self, eeg: Floats, eog: Floats | None = None, monitor: Monitor = SILENT) -> Reading:
+        """Stage a night from its encoded EEG and EOG. The EOG is NaN in the epochs that have to do without it."""
+        mixed = self._mix(eeg, eog)
+        decision = self._epoch["dec_net"]["net"]
+        epoch_logits = _linear(_rectified(_dense(mixed, decision)), decision["Conv Decoder"])
+        state = mixed
+        for layer in range(_RECURRENT_LAYERS):
+            forward = _recurrent_pass(state, self._night["gru"], f"l{layer}", monitor)
+            backward = _recurrent_pass(state[::-1].copy(), self._night["gru"], f"l{layer}_reverse", monitor)
+            state = np.hstack([forward, backward[::-1]])
+        state = _activated(state, self._night["norm"])
+        return Reading(epoch_logits, _linear(state, self._night["fc"]), mixed, state)
+
+    def _mix(self, eeg: Floats, eog: Floats | None) -> Floats:
+        mixers = self._epoch["mix_net"]
+        paired: Flags = np.zeros(len(eeg), bool) if eog is None else ~np.isnan(eog[:, 0])
+        mixed = np.empty((len(eeg), _MIXED_VALUES), np.float32)
+        if not paired.all():
+            mixed[~paired] = _dense(eeg[~paired], mixers["eeg"]["net"])
+        if eog is not None and paired.any():
+            mixed[paired] = _dense(np.hstack([eeg[paired], eog[paired]]), mixers["eeg eog"]["net"])
+        return mixed
+
+
+@cache
+def load_gssc() -> Gssc:
+    return Gssc()

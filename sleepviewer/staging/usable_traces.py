@@ -1,0 +1,74 @@
+"""Read the chosen channels, and settle which of them stages each epoch."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from sleepviewer.core import Derivation, Flags, ModelError, Monitor, Recording
+from sleepviewer.staging.inputs import Inputs
+from sleepviewer.staging.signal_loss import FLAT_UV, noisy_epochs
+from sleepviewer.staging.traces import Source, Trace, start_reading
+from sleepviewer.staging.workers import Workers, wait_for
+
+_CONTEXT_EPOCHS = 10  # that a reserve channel stages on each side of where it is needed
+_STEP = "Reading the signals"
+
+
+def usable_traces(
+    recording: Recording, inputs: Inputs, epochs: range, team: Workers, monitor: Monitor
+) -> tuple[list[Trace], list[Trace]]:
+    """Return the EEG and the EOG, each with the most complete first. Reserve EEG is included where it is needed."""
+
+    def read(eeg: Sequence[Derivation], eog: Sequence[Derivation], monitor: Monitor) -> list[Trace]:
+        started = [start_reading(recording, each, epochs, team, is_eeg=True) for each in eeg]
+        started += [start_reading(recording, each, epochs, team, is_eeg=False) for each in eog]
+        wait_for([task for _, tasks in started for task in tasks], monitor, _STEP)
+        return [trace for trace, _ in started]
+
+    # It takes a second channel to tell that the first is noisy.
+    judged = (*inputs.eeg, *inputs.reserve[: len(inputs.eeg) == 1])
+    traces = read(judged, inputs.eog, monitor)
+    _leave_out_noise(traces, len(judged))
+    eeg, spares, eog = traces[: len(inputs.eeg)], traces[len(inputs.eeg) : len(judged)], traces[len(judged) :]
+    for derivation in inputs.reserve:
+        monitor.step(1, _STEP)
+        wanted = ~covered(eeg)
+        if spares or _has_signal(Source(recording, derivation, epochs), epochs.start + np.flatnonzero(wanted)):
+            spare = spares.pop() if spares else read([derivation], [], monitor.part(1, 1))[0]
+            if (spare.used & wanted).any():
+                spare.used &= _widened(wanted)
+                eeg.append(spare)
+    if not covered(eeg).any():
+        labels = ", ".join(derivation.label for derivation in (*inputs.eeg, *inputs.reserve[:4]))
+        raise ModelError(
+            f"there is no usable EEG: the signal of {labels} is missing, railed or within {FLAT_UV} µV of a flat line "
+            "in every epoch; check the channel and its unit"
+        )
+    return _most_complete_first(eeg), _most_complete_first(eog)
+
+
+def covered(traces: Sequence[Trace]) -> Flags:
+    """Return the epochs in which any of the traces is used."""
+    return np.any([trace.used for trace in traces], axis=0)
+
+
+def _leave_out_noise(traces: Sequence[Trace], eeg_count: int) -> None:
+    amplitudes_uv = np.array([trace.amplitude_uv for trace in traces])
+    fast_shares = np.array([trace.fast_share for trace in traces])
+    noise = noisy_epochs(amplitudes_uv, fast_shares, np.arange(len(traces)) < eeg_count)
+    for trace, noisy in zip(traces, noise, strict=True):
+        trace.used &= ~noisy
+        trace.amplitude_uv[noisy] = np.nan
+
+
+def _has_signal(source: Source, epochs: Iterable[int]) -> bool:
+    return any(not source.read(range(epoch, epoch + 1))[1][0] for epoch in epochs)
+
+
+def _widened(flags: Flags) -> Flags:
+    return np.convolve(flags, np.ones(2 * _CONTEXT_EPOCHS + 1))[_CONTEXT_EPOCHS:-_CONTEXT_EPOCHS] > 0
+
+
+def _most_complete_first(traces: list[Trace]) -> list[Trace]:
+    # A few epochs more or less do not outweigh the order of the sites.
+    return sorted(traces, key=lambda trace: -round(10 * float(trace.used.mean())))
