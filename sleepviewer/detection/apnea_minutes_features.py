@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from sleepviewer.core import Flags, Floats
 from sleepviewer.detection.apnea_minutes_traces import MINUTE_S, MINUTE_SAMPLES, RATE_HZ, Sensor, Trace
+from sleepviewer.dsp.smoothing import moving_mean
 from sleepviewer.dsp.spectra import band_power, power_spectrum
 
 # Apneas recur every 20 to 100 s; breathing itself lies above 0.15 Hz.
@@ -32,14 +33,6 @@ def minute_inputs(traces: Mapping[Sensor, Trace]) -> MinuteInputs:
     )
 
 
-def moving_mean(values: Floats, width: int) -> Floats:
-    """Return the centred mean along the first axis, over fewer values near the ends."""
-    sums = np.concatenate([np.zeros((1, *values.shape[1:])), np.cumsum(values, axis=0, dtype=float)])
-    starts = np.arange(len(values)) - width // 2
-    starts, stops = np.maximum(starts, 0), np.minimum(starts + width, len(values))
-    return ((sums[stops] - sums[starts]).T / (stops - starts)).T
-
-
 def minute_windows(wave: Floats, length_s: int, lag_s: int = 0) -> Floats:
     """Return a row for each minute: `length_s` of the wave, centred `lag_s` after the middle of that minute."""
     length = length_s * RATE_HZ
@@ -58,7 +51,9 @@ def _spo2_inputs(trace: Trace) -> MinuteInputs:
         windows = minute_windows(swing, MINUTE_S, lag_s)
         falls, rises = np.maximum.accumulate(windows, 1) - windows, windows - np.minimum.accumulate(windows, 1)
         travel = np.abs(np.diff(windows)).sum(axis=1)
-        columns += list(np.arcsinh([falls.max(1), rises.max(1), windows.min(1), windows.max(1), windows.std(1), travel]))
+        columns += list(
+            np.arcsinh([falls.max(1), rises.max(1), windows.min(1), windows.max(1), windows.std(1), travel])
+        )
     columns += _log_bands(minute_windows(swing, 180, _SPO2_LAG_S), _SLOW_EDGES_HZ, floor=0.01)
     return _assembled(trace, [np.arcsinh(swing / 2), np.arcsinh(slope)], columns)
 

@@ -1,0 +1,94 @@
+"""The alpha rhythm: whether closing the eyes brings one, and how much of an epoch holds it. Numpy only."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from msgspec import Struct
+from numpy.lib.stride_tricks import sliding_window_view
+
+from sleepviewer.core import EPOCH_S, AlphaFinding, Derivation, Event, Floats, Recording
+from sleepviewer.detection.eyes_channels import eeg_from_the_back
+from sleepviewer.detection.eyes_marks import marked_windows
+from sleepviewer.dsp.smoothing import moving_mean
+from sleepviewer.dsp.spectra import band_power, power_spectrum
+
+_SEGMENT_S = 2
+_STEP_S = 0.5
+_LEAST_SEGMENTS = 5  # which span four seconds
+_MOST_SEGMENTS = 600
+_SHOWN_HZ = 25
+_ALPHA_HZ = (8, 13)
+_PEAK_HALF_WIDTH_HZ = 1
+_LEAST_RATIO = 1.5  # of the peak to the background, and of closed to open
+_RHYTHM_SHARE = 0.45  # of a segment's power from 3 to 25 Hz
+
+
+class Biocalibration(Struct, frozen=True, eq=False):
+    frequencies_hz: Floats
+    open_density: Floats  # in µV² per Hz
+    closed_density: Floats
+    finding: AlphaFinding
+
+
+def biocalibration(recording: Recording, events: Iterable[Event]) -> Biocalibration | None:
+    """Compare the marked spans on the hindmost EEG that works. None without four seconds of each state."""
+    onsets_s = np.arange(0, recording.duration_s - _SEGMENT_S + 1e-6, _STEP_S)
+    states = [onsets_s[marked][:_MOST_SEGMENTS] for marked in marked_windows(events, onsets_s, _SEGMENT_S)]
+    if min(map(len, states)) < _LEAST_SEGMENTS:
+        return None
+    for derivation in eeg_from_the_back(recording.channels):
+        segments = [_working(_read_segments(recording, derivation, starts_s)) for starts_s in states]
+        if (count := min(map(len, segments))) >= _LEAST_SEGMENTS:
+            (hz, opened), (_, closed) = (_typical_spectrum(rows, derivation.rate_hz) for rows in segments)
+            return Biocalibration(hz, opened, closed, _finding(hz, opened, closed, count, derivation.label))
+    return None
+
+
+def alpha_share(recording: Recording, epoch: int, peak_hz: float | None = None) -> float | None:
+    """Return the share of an epoch in which alpha dominates the hindmost EEG; None where no EEG works for half of it.
+
+    With the patient's own peak, the rhythm is looked for within 2 Hz of that.
+    """
+    low_hz, high_hz = _ALPHA_HZ if peak_hz is None else (peak_hz - 2, peak_hz + 2)
+    for derivation in eeg_from_the_back(recording.channels):
+        samples = recording.read_derivation(derivation, epoch * EPOCH_S, (epoch + 1) * EPOCH_S)
+        rate_hz = derivation.rate_hz
+        everything = sliding_window_view(samples, round(_SEGMENT_S * rate_hz))[:: round(_STEP_S * rate_hz)]
+        segments = _working(everything)
+        if 2 * len(segments) >= len(everything):
+            spectrum = power_spectrum(segments, rate_hz, _SEGMENT_S)
+            alpha = band_power(*spectrum, low_hz - 0.25, high_hz + 0.25)
+            return float(np.mean(alpha > _RHYTHM_SHARE * band_power(*spectrum, 3, _SHOWN_HZ)))
+    return None
+
+
+def _read_segments(recording: Recording, derivation: Derivation, starts_s: Floats) -> Floats:
+    length = round(_SEGMENT_S * derivation.rate_hz)
+    return np.stack([recording.read_derivation(derivation, at, at + _SEGMENT_S + 0.1)[:length] for at in starts_s])
+
+
+def _working(segments: Floats) -> Floats:
+    return segments[np.ptp(segments, axis=1) > 0]
+
+
+def _typical_spectrum(segments: Floats, rate_hz: float) -> tuple[Floats, Floats]:
+    """Average the segments' spectra, without those that a movement has swamped."""
+    hz, densities = power_spectrum(segments.astype(float), rate_hz, _SEGMENT_S)
+    beside_alpha = band_power(hz, densities, 3, 7) + band_power(hz, densities, 15, _SHOWN_HZ)
+    shown = (hz > 0) & (hz <= _SHOWN_HZ)
+    return hz[shown], densities[beside_alpha <= 4 * np.median(beside_alpha)].mean(axis=0)[shown] + 1e-30
+
+
+def _finding(hz: Floats, opened: Floats, closed: Floats, segment_count: int, channel: str) -> AlphaFinding:
+    """A rhythm is a peak that stands above the background, and that opening the eyes damps."""
+    flanks = ((hz >= 3) & (hz <= 6)) | ((hz >= 14) & (hz <= 18))
+    background = np.exp(np.polyval(np.polyfit(np.log(hz[flanks]), np.log(closed[flanks]), 1), np.log(hz)))
+    # The rhythm slows with age, to below the band's usual edge.
+    candidates = (hz >= _ALPHA_HZ[0] - 0.6) & (hz <= _ALPHA_HZ[1] + 0.1)
+    peak_hz = float(hz[candidates][(moving_mean(closed - background, 3) + closed - background)[candidates].argmax()])
+    around = np.abs(hz - peak_hz) <= _PEAK_HALF_WIDTH_HZ + 0.1
+    ratio, prominence = (float(closed[around].sum() / other[around].sum()) for other in (opened, background))
+    # Short spans differ by chance, so they must differ by more.
+    least = max(_LEAST_RATIO, float(np.exp(2.8 / np.sqrt(segment_count + 3))))
+    has_rhythm = min(ratio, prominence) >= least
+    return AlphaFinding(has_rhythm, round(peak_hz, 1) if prominence >= least else None, round(ratio, 2), channel)
