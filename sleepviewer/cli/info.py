@@ -2,17 +2,18 @@
 
 import json
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from sleepviewer.cli.console import print_notices
-from sleepviewer.core import Recording
+from sleepviewer.core import FormatError, Recording
 from sleepviewer.core.derivations import standard_derivations
 from sleepviewer.formats.edf.header import printable
 from sleepviewer.formats.recording_checks import scoring_notices
-from sleepviewer.formats.recordings import open_recording_or_scoring, scored_recording
+from sleepviewer.formats.recordings import open_recording_or_scoring, scored_recordings
 
 _MOST_TEXTS = 20
 
@@ -43,7 +44,11 @@ def info(
 
 def _description(recording: Recording) -> dict[str, Any]:
     start = recording.start
-    scored = None if recording.channels else scored_recording(recording)
+    scored = [] if recording.channels else scored_recordings(recording)
+    notices = recording.notices
+    if scored:
+        with suppress(FormatError):  # a damaged recording is no fault of its scoring
+            notices += scoring_notices(recording, open_recording_or_scoring(scored[0]))
     return {
         "start_date": start.date and start.date.isoformat(),
         "start_time": start.time and start.time.isoformat(),
@@ -55,9 +60,8 @@ def _description(recording: Recording) -> dict[str, Any]:
         ],
         "derivations": [derivation.label for derivation in standard_derivations(recording.channels)],
         "annotations": recording.annotations,
-        "scored_recording": scored and str(scored),
-        "notices": recording.notices
-        + (scoring_notices(recording, open_recording_or_scoring(scored)) if scored else ()),
+        "scored_recording": str(scored[0]) if len(scored) == 1 else None,
+        "notices": notices,
     }
 
 
@@ -70,7 +74,7 @@ def _summary(recording: Recording, description: dict[str, Any]) -> list[tuple[st
         ("Start", f"{description['start_date'] or 'date unknown'}, {description['start_time'] or 'time unknown'}"),
     ]
     if not recording.channels:
-        return [*rows, ("Scores", description["scored_recording"] or "no recording in its folder")]
+        return [*rows, ("Scores", description["scored_recording"] or "unknown")]
     return [
         *rows,
         ("Duration", f"{minutes // 60}:{minutes % 60:02}:{seconds:02}, {recording.epoch_count} whole epochs"),

@@ -36,7 +36,8 @@ def standard_derivations(channels: Sequence[Channel]) -> tuple[Derivation, ...]:
             electrodes.index(one.electrode) if one.electrode in _AASM and not _is_chained(one) else len(electrodes),
         )
     )
-    return _uniquely_labelled(derivations)
+    labels = unique_labels([derivation.label for derivation in derivations])
+    return tuple(replace(derivation, label=label) for derivation, label in zip(derivations, labels, strict=True))
 
 
 def derive(channels: Sequence[Channel], plus: int, minus: Sequence[int] = ()) -> Derivation:
@@ -207,11 +208,14 @@ def _bipolar(channels: Sequence[Channel], group: list[int]) -> list[Derivation]:
     return [derive(channels, position) for position in group]
 
 
-def _uniquely_labelled(derivations: list[Derivation]) -> tuple[Derivation, ...]:
-    labelled: dict[str, Derivation] = {}
-    for derivation in derivations:
-        label, copy = derivation.label, 1
-        while label in labelled:
-            label = f"{derivation.label} ({(copy := copy + 1)})"
-        labelled[label] = replace(derivation, label=label)
-    return tuple(labelled.values())
+def unique_labels(labels: Sequence[str]) -> list[str]:
+    """Number the repeats: ECG, ECG (2), ECG (3)."""
+    unique: dict[str, None] = {}
+    copies = dict.fromkeys(labels, 1)
+    for label in labels:
+        numbered = label
+        while numbered in unique:
+            copies[label] += 1
+            numbered = f"{label} ({copies[label]})"
+        unique[numbered] = None
+    return list(unique)

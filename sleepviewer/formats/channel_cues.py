@@ -32,14 +32,13 @@ _PULSE = _cues("""
     freqcard frecuenciac frequenzac _fc_ _pulso 心率 脉率""")
 _SPO2 = _cues("spo2 sao2 sp02 sa02 _osat _sat_ satur o2sat sattig _oxi _oxy _ox_ masimo nonin sauerst _so2_ 血氧")
 _SNORE = _cues("""
-    snor _snr_ schnar ronfl ronqu ronco _russa snurk snark _mic_ _micro _mikro _sound _audio trache _phono _ton_ _son_ 鼾""")
+    snor _snr_ schnar ronfl ronqu ronco _russa snurk snark _mic_ _micro _mikro _sound _audio trache
+    _phono _ton_ _son_ 鼾""")
 _POSITION = _cues("_pos_ posit posiz posic posang _bpos bodypos _body_ _lage korperlage postur houding 体位")
 _PAP = _cues("pap _xpap _mask _cflow _cpres _c_flow _c_pres _ppc_ _niv_ _vent_ _setpres _ms_ resmed _therapy _tx_")
 _PAP_OTHER = _cues("_leak leak_ _leck _fuite _fuga _perdit tidal _vt_ _vte_ _tv_ tidvol minvent minutevent _cvol")
 _PAP_SETTING = _cues("_ipap _epap")
-_THERMAL = _cues(
-    "therm _ther_ termi _termo _termop _oronas _oral _nasobuc _nasoor _tflow _flowth _th_flow _mouth _n_o_"
-)
+_THERMAL = _cues("therm _ther_ termi _termo _termop oronas _oral _nasobuc _nasoor _tflow _flowth _th_flow _mouth _n_o_")
 _CANNULA = _cues("""
     cannul canul _cann_ kanul ptaf _pflow _npres _naspr _nasalp _np_ _npt_ lunette _brille staudruck _naf_p _ncpt_""")
 _NOSE = _cues("nasal _nas_ _nase _nose _nez_ _neus _naso _resp_")

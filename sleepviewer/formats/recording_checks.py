@@ -48,4 +48,8 @@ def scoring_notices(scoring: Recording, recording: Recording) -> tuple[str, ...]
         return ()
     offset_s = (scoring.start.time_of_day_s - recording.start.time_of_day_s + DAY_S / 2) % DAY_S - DAY_S / 2
     where = "into" if offset_s > 0 else "before"
-    return (f"The scoring starts {abs(offset_s):g} s {where} the recording.",) if abs(offset_s) >= 0.001 else ()
+    return (
+        (f"The scoring starts {abs(offset_s):g} s {where} the recording {recording.path.name}.",)
+        if abs(offset_s) >= 0.001
+        else ()
+    )

@@ -1,7 +1,6 @@
 """Open a recording in any format, and find the recordings in a folder."""
 
 import io
-import os
 from os import PathLike
 from pathlib import Path
 
@@ -11,9 +10,13 @@ from sleepviewer.formats.edf.header import BLOCK_BYTES, looks_like_edf, read_hea
 from sleepviewer.formats.edf.reader import read_edf
 
 EDF_SUFFIXES = (".edf", ".bdf", ".rec")
-MNE_SUFFIXES = (".vhdr", ".ahdr", ".set", ".fif", ".fif.gz", ".gdf", ".cnt", ".cdt", ".mff", ".nxe", ".lay", ".eeg")
+MNE_SUFFIXES = (".vhdr", ".ahdr", ".set", ".fif", ".fif.gz", ".gdf", ".cnt", ".cdt", ".mff", ".nedf", ".lay", ".eeg")
 RECORDING_SUFFIXES = EDF_SUFFIXES + MNE_SUFFIXES
 
+# mne reads these too, but they are rare in sleep labs or mostly mean something else, so they are not looked for.
+_RARE_SUFFIXES = (".dat", ".data", ".mat", ".nxe", ".ns3", ".dap", ".sqd", ".con", ".ds", ".mefd", ".snirf")
+# Files that are only a part of a recording, with the ending of its main file.
+_MAIN_SUFFIXES = {".eeg": ".vhdr", ".vmrk": ".vhdr", ".fdt": ".set"}
 _LOOKALIKES = {
     b"<": "it is not EDF but a web page or XML, as a failed download is",
     b"\x1f\x8b": "it is not EDF but a compressed file; unpack it first",
@@ -34,7 +37,8 @@ def open_recording(path: str | PathLike[str]) -> Recording:
     """Open a recording without reading its samples. Raises `FormatError`, with the cause, where that cannot be done."""
     recording = open_recording_or_scoring(Path(path))
     if not recording.channels:
-        scored = scored_recording(recording)
+        candidates = scored_recordings(recording)
+        scored = candidates[0] if len(candidates) == 1 else None
         advice = f"open its recording, {scored.name}" if scored else "open the recording that it scores"
         raise ScoringNotRecording(f"{recording.path.name} is a scoring without signals; {advice}", scored)
     return recording
@@ -45,7 +49,8 @@ def open_recording_or_scoring(path: Path) -> Recording:
     head = _head(path)
     if looks_like_edf(head):
         return with_remembered_corrections(read_edf(path))
-    if _suits_mne(path, head):
+    path = _main_file(path)
+    if (head or path.is_dir()) and path.name.lower().endswith(MNE_SUFFIXES + _RARE_SUFFIXES):
         from sleepviewer.formats.mne_reader import read_with_mne
 
         return with_remembered_corrections(read_with_mne(path))
@@ -57,18 +62,22 @@ def find_recordings(folder: Path) -> list[Path]:
     return sorted(path for path in Path(folder).iterdir() if _is_recording(path))
 
 
-def scored_recording(scoring: Recording) -> Path | None:
-    """Return the recording beside an EDF+ scoring that its name, or else its patient and start, point to."""
+def scored_recordings(scoring: Recording) -> list[Path]:
+    """Return the recordings beside an EDF+ scoring that its name, or else its patient and start, point to.
+
+    There can be several, since anonymised nights often share a dummy patient and start.
+    """
     name = scoring.path.stem.lower()
     try:
         candidates = find_recordings(scoring.path.parent)
     except OSError:
-        return None
+        return []
     if named := [path for path in candidates if _is_named_after(name, path.stem.lower())]:
-        return max(named, key=lambda path: len(path.stem))
+        return [max(named, key=lambda path: len(path.stem))]
     matches = [path for path in candidates if _shares_night(scoring, path)]
-    shared = [len(os.path.commonprefix([name, path.stem.lower()])) for path in matches]
-    return matches[shared.index(max(shared))] if matches and shared.count(max(shared)) == 1 else None
+    # Sleep-EDF's SC4001EC-Hypnogram scores SC4001E0-PSG.
+    by_prefix = ([path for path in matches if path.stem.lower()[:n] == name[:n]] for n in range(len(name), 2, -1))
+    return next(filter(None, by_prefix), matches)
 
 
 def _is_named_after(name: str, stem: str) -> bool:
@@ -98,10 +107,9 @@ def _head(path: Path) -> bytes:
         raise FormatError(f"Cannot open {path}: {error.strerror}") from error
 
 
-def _suits_mne(path: Path, head: bytes) -> bool:
-    if path.is_dir():
-        return path.suffix.lower() in (".mff", ".ds")
-    return bool(head) and path.name.lower().endswith(MNE_SUFFIXES)
+def _main_file(path: Path) -> Path:
+    suffix = _MAIN_SUFFIXES.get(path.suffix.lower())
+    return path.with_suffix(suffix) if suffix and path.with_suffix(suffix).exists() else path
 
 
 def _cause(path: Path, head: bytes) -> str:
@@ -115,10 +123,8 @@ def _cause(path: Path, head: bytes) -> str:
 
 def _is_recording(path: Path) -> bool:
     name = path.name.lower()
-    if name.startswith((".", "~")) or not name.endswith(RECORDING_SUFFIXES):
+    if name.startswith((".", "~")) or not name.endswith(RECORDING_SUFFIXES) or _main_file(path) != path:
         return False
-    if name.endswith(".eeg"):  # BrainVision and other formats keep their samples under this ending
-        return not any(path.with_suffix(suffix).exists() for suffix in (".vhdr", ".ahdr", ".edf", ".EDF"))
     if not path.is_file():
         return name.endswith(".mff")
     try:

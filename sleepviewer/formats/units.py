@@ -10,7 +10,7 @@ _PREFIXES = {
     "nV": ("n", "nano"),
 }
 _UNITS = {prefix: unit for unit, prefixes in _PREFIXES.items() for prefix in prefixes}
-_CYRILLIC = {"в": "V", "мв": "mV", "мкв": "uV"}  # noqa: RUF001
+_CYRILLIC = {"в": "V", "мв": "mV", "мкв": "uV"}
 
 
 def standard_unit(unit: str) -> str:

@@ -76,6 +76,10 @@ class Header(Struct, frozen=True):
     def is_discontinuous(self) -> bool:
         return self.fields["reserved"][3:5].upper() == b"+D"
 
+    def rate_hz(self, signal: Signal) -> float:
+        # In whole nanoseconds, so that 7 samples in 0.07 s are exactly 100 Hz.
+        return signal.samples * 10**9 / round(self.record_s * 10**9)
+
 
 def decoded(raw: bytes) -> str:
     """The standard asks for ASCII headers and UTF-8 annotations, and older Windows programs write their code page."""

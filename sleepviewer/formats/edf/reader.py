@@ -64,7 +64,7 @@ def read_layout(path: Path) -> tuple[Records, Timeline]:
 def _channel(header: Header, signal: Signal, scale: Scale | None) -> Channel:
     return Channel(
         label=signal.label,
-        rate_hz=round(signal.samples / header.record_s, 13),
+        rate_hz=header.rate_hz(signal),
         unit=standard_unit(printable(text_of(signal.fields["unit"]))),
         kind=Kind.UNKNOWN,
         limits=scale.limits if scale else None,

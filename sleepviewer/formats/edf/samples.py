@@ -48,7 +48,7 @@ class EdfSource:
         signal, scale = self._signals[channel], self.scales[channel]
         if scale is None:
             return samples
-        rate_hz = signal.samples / self._records.header.record_s
+        rate_hz = self._records.header.rate_hz(signal)
         # A segment that starts between two samples moves to the later one, unless that is only noise in its stamp.
         slack = min(0.5, STAMP_NOISE_S * rate_hz)
 
