@@ -199,7 +199,8 @@ def _bipolar(channels: Sequence[Channel], group: list[int]) -> list[Derivation]:
     if stored := [position for position in group if channels[position].reference]:
         covered = {name for position in stored for name in (channels[position].electrode, channels[position].reference)}
         rest = [position for position in group if channels[position].electrode not in covered]
-        return [derive(channels, position) for position in stored + rest]
+        first, *others = (derive(channels, position) for position in stored + rest)
+        return [first, *(replace(other, backup=other.kind == Kind.EMG_CHIN) for other in others)]
     # The chin's electrode on the midline is the reference for the two below it.
     *leads, reference = sorted(group, key=lambda position: channels[position].electrode)
     distinct = len({channels[position].electrode for position in group}) == len(group)

@@ -22,7 +22,7 @@ _PART = re.compile(
     | (?P<E2>{_EYE}\ ?(?:{_RIGHT}(?![a-z])|2(?!\d))|{_RIGHT}\ ?{_EYE}|roc|e2(?!\d))
     | (?P<eye>[hv]?eog[hv]?|eyes?|眼电|эог)
     | (?P<eeg>eeg|脑电|ээг)
-    | (?P<region>central|frontal|occipital|parietal)
+    | (?P<region>[cz]entral|frontal|o(?:cc|kz)ipital|parietal|occ\b)
     | (?P<filler>(?:psg|pol|ref(?:erence)?|gnd|com|sec|second|raw|ch|chan|channel|left|right|x|l|r|h|v|horiz\w*|vert\w*
         |upper|lower|up|down|sup|inf|bip|backup)(?![a-z]))
     | (?P<M1>[am]1(?![013-9]))
@@ -55,6 +55,8 @@ def head_site(label: str, numbered_eeg: bool = False) -> Site | None:
         del names[0]
     if len(names) > 2:
         return None
+    if names == ["E1"] and parts[-1][1] in ("2", "r", "right"):  # "EOG L-R"
+        names.append("E2")
     if names:
         return _named_site(*names, eye="eye" in roles)
     if "eye" in roles:

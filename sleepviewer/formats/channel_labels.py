@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -15,32 +16,52 @@ _PRESSURE_UNITS = ("cmh2o", "cmh20", "mbar", "hpa", "pa", "ubar")
 _OTHER_UNITS = (*UNITS, *_PRESSURE_UNITS, "%", "mmhg", "kpa", "l/min", "l/s", "ml", "hz", "s", "ms", "db", "°", "deg")
 _LEAD_STEMS = {Kind.EMG_CHIN: "Chin", Kind.EMG_LEG: "Leg", Kind.ECG: "ECG"}
 _NOX_CHIN = {"1": "Chin1", "2": "Chin2", "f": "ChinZ"}
+# Electrodes of a dense cap, but elsewhere pressures, temperatures, flows and oxygen tension.
+_ALSO_OTHER_SENSORS = ("p1", "p2", "t1", "t2", "f1", "f2", "c1", "c2", "i1", "i2", "po2")
 _CAP_SERIES = 32  # a dense cap names its electrodes A1 to A32 and on, or E1 to E256
+
+
+class _Context(NamedTuple):
+    """What a file's labels, taken together, say about each of them."""
+
+    cap_stems: set[str]
+    dense: bool
+    numbered_eeg: bool
+    nox: bool
 
 
 def recognised(channels: Sequence[Channel]) -> tuple[Channel, ...]:
     """Return the channels of one file with their kind, electrode and reference. What cannot be told is unknown."""
-    labels = [_folded(channel.label) for channel in channels]
-    numbered = Counter(found[1] for label in set(labels) if (found := re.fullmatch(r"(\D+?) ?\d+", label)))
-    caps = {stem for stem, count in numbered.items() if count >= _CAP_SERIES and re.fullmatch("(eeg )?[a-h]", stem)}
-    numbered_eeg = any(re.fullmatch(r"eeg\D*9", label) for label in labels)
-    nox = any(label in ("f", "1-f", "2-f") for label in labels)
+    context = _context({_folded(channel.label) for channel in channels})
+    return tuple(replace(channel, **_site(channel, context)._asdict()) for channel in channels)
 
-    def site(channel: Channel, label: str) -> Site:
-        unit = channel.unit.lower().replace(" ", "")
-        if "ohm" in unit or unit.endswith("ω"):
-            return Site(Kind.STATUS)
-        if unit in _OTHER_UNITS:
-            return Site(Kind.SPO2) if (label, unit) == ("o2", "%") else _body_site(channel.label, unit)
-        if label.rstrip("0123456789").rstrip() in caps:
-            return Site(Kind.EEG)
-        if nox and channel.is_voltage and all(lead in _NOX_CHIN for lead in label.split("-", 1)):
-            return Site(Kind.EMG_CHIN, *(_NOX_CHIN[lead] for lead in label.split("-")))
-        return head_site(label, numbered_eeg) or _body_site(channel.label, unit)
 
-    return tuple(
-        replace(channel, **site(channel, label)._asdict()) for channel, label in zip(channels, labels, strict=True)
+def _context(labels: set[str]) -> _Context:
+    stems = Counter(found[1] for label in labels if (found := re.fullmatch(r"((?:eeg )?[a-h])\d+", label)))
+    return _Context(
+        cap_stems={stem for stem, count in stems.items() if count >= _CAP_SERIES},
+        dense=any(label.startswith(("fc", "cp", "af", "pz", "poz")) and head_site(label) for label in labels),
+        numbered_eeg=any(re.fullmatch(r"eeg\D*9", label) for label in labels),
+        nox=not labels.isdisjoint(("f", "1-f", "2-f")),
     )
+
+
+def _site(channel: Channel, context: _Context) -> Site:
+    label, unit = _folded(channel.label), channel.unit.lower().replace(" ", "")
+    if "ohm" in unit or unit.endswith("ω"):
+        return Site(Kind.STATUS)
+    if label == "status":  # BioSemi's name for its trigger input
+        return Site(Kind.MARKER)
+    if unit in _OTHER_UNITS:
+        return Site(Kind.SPO2) if (label, unit) == ("o2", "%") else _body_site(channel.label, unit)
+    if label[-1:].isdigit() and label.rstrip("0123456789") in context.cap_stems:
+        return Site(Kind.EEG)
+    leads = label.split("-", 1)
+    if (context.nox or (label, unit) == ("1-2", "v")) and channel.is_voltage and set(leads) <= set(_NOX_CHIN):
+        return Site(Kind.EMG_CHIN, *(_NOX_CHIN[lead] for lead in leads))
+    if label in _ALSO_OTHER_SENSORS and not context.dense:
+        return Site(Kind.UNKNOWN)
+    return head_site(label, context.numbered_eeg) or _body_site(channel.label, unit)
 
 
 def _unaccented(label: str) -> str:
@@ -60,13 +81,16 @@ def _searchable(label: str) -> str:
 
 
 def _has(text: str, cues: tuple[str, ...]) -> bool:
-    return any(map(text.__contains__, cues))
+    # Three letters turn up across two words by chance, as "leg" does in "Nasal_EG".
+    return any(len(cue) > 3 or cue in text.rpartition(" ")[0] for cue in filter(text.__contains__, cues))
 
 
 def _body_site(label: str, unit: str) -> Site:
     text = _searchable(label)
     by_cues = (kind for kind, groups in RULES if all(_has(text, cues) for cues in groups))
     kind = next(by_cues, None) or UNITS.get(unit) or _misspelt_kind(text)
+    if kind == Kind.HEART_RATE and unit == "%":
+        return Site(Kind.SPO2 if _has(text, ("ox", "o2")) else Kind.OTHER)
     if kind == Kind.FLOW and unit in _PRESSURE_UNITS:
         return Site(Kind.FLOW_PRESSURE)
     return Site(kind, *_leads(label, kind)) if kind in _LEAD_STEMS else Site(kind)
@@ -76,14 +100,18 @@ def _misspelt_kind(text: str) -> Kind:
     from difflib import get_close_matches
 
     for word in text.split("_"):
-        if len(word) >= 5 and word != "score" and (close := get_close_matches(word, MISSPELT, 1, 0.8)):
+        if (
+            len(word) >= 5
+            and word not in ("score", "store", "shore")
+            and (close := get_close_matches(word, MISSPELT, 1, 0.8))
+        ):
             return MISSPELT[close[0]]
     return Kind.UNKNOWN
 
 
 def _leads(label: str, kind: Kind) -> list[str]:
     """Name the electrodes of a chin, leg or ECG channel, such as Chin1 and Chin2, or LegL for a whole left leg."""
-    label = re.sub(r"(?i)[-:_ ]ref$", "", label)
+    label = re.sub(r"-$", "2", re.sub(r"(?i)[-:_ ]ref$", "", label).replace("+", "1"))  # RLEG+ and RLEG-
     halves = re.split(r"(?<=.)[-:/](?=.)", label, maxsplit=1)
     places = [_place(half, kind) for half in halves]
     if len(places) == 2 and all(places):
@@ -101,4 +129,6 @@ def _place(label: str, kind: Kind) -> str:
         return side and side + number  # without a side, "Leg 1" and "Leg 2" are two legs
     if kind == Kind.ECG and re.search(r"(?i)v\d", label):
         return ""  # a chest lead is complete
-    return side or number or ("Z" if _has(text, ("_z_", "chinz", "_c_", "cchin", "_ctr_", "cent", "_mid")) else "")
+    return (
+        side or number or ("Z" if _has(text, ("_z_", "chinz", "_a_", "_c_", "cchin", "_ctr_", "cent", "_mid")) else "")
+    )
