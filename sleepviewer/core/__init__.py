@@ -3,7 +3,7 @@
 from sleepviewer.core.arrays import Flags, Floats, Integers
 from sleepviewer.core.channels import EFFORT_KINDS, FLOW_KINDS, Channel, Derivation, Kind
 from sleepviewer.core.errors import Cancelled, FormatError, ModelError, ReviewError, SleepviewerError
-from sleepviewer.core.events import APNEAS, BREATHING_EVENTS, HYPOPNEAS, POSITIONS, Event, EventType, Pass
+from sleepviewer.core.events import APNEAS, BREATHING_EVENTS, HYPOPNEAS, NIGHT_NOTES, POSITIONS, Event, EventType, Pass
 from sleepviewer.core.monitor import SILENT, Monitor
 from sleepviewer.core.prediction import Prediction
 from sleepviewer.core.recording import Annotation, Gap, Patient, Recording, Start
@@ -19,6 +19,7 @@ __all__ = [
     "FLOW_KINDS",
     "HYPOPNEAS",
     "MODEL_STAGES",
+    "NIGHT_NOTES",
     "POSITIONS",
     "SILENT",
     "SLEEP_STAGES",

@@ -58,6 +58,8 @@ HYPOPNEAS = frozenset({EventType.HYPOPNEA, EventType.OBSTRUCTIVE_HYPOPNEA, Event
 BREATHING_EVENTS = APNEAS | HYPOPNEAS | {EventType.RERA}
 # A position holds until the next one, whatever its duration.
 POSITIONS = frozenset({EventType.SUPINE, EventType.LEFT, EventType.RIGHT, EventType.PRONE, EventType.UPRIGHT})
+# What the night staff note while recording, which is nobody's scoring.
+NIGHT_NOTES = POSITIONS | {EventType.COMMENT, EventType.EYES_OPEN, EventType.EYES_CLOSED}
 
 
 class Event(Struct, frozen=True, omit_defaults=True):
