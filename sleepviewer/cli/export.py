@@ -1,0 +1,51 @@
+"""The `export` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from sleepviewer.cli.console import print_notices, progress_bar
+from sleepviewer.cli.scoring_options import Codes, DateOrder, Scorer, StageColumn
+from sleepviewer.core import Recording, Scoring, SleepviewerError
+from sleepviewer.core.files import refuse_to_overwrite
+from sleepviewer.formats.recordings import open_recording
+from sleepviewer.formats.scorings.options import ReadOptions
+from sleepviewer.formats.scorings.reading import embedded_scoring
+from sleepviewer.formats.scorings.writing import FORMATS, export_notices, write_embedded, write_scoring
+from sleepviewer.review.sources import NotScored, load_scoring, recording_at
+
+
+def export(
+    source: Annotated[Path, Argument(help="A scoring file, or a recording whose saved review is wanted.")],
+    output: Annotated[Path, Option("--output", "-o", help=f"Its ending picks the format: {', '.join(FORMATS)}.")],
+    recording: Annotated[Path | None, Option(help="The recording to align the scoring to.")] = None,
+    embed: Annotated[bool, Option("--embed", help="Write a copy of the recording that carries the scoring.")] = False,
+    codes: Codes = "",
+    stage_column: StageColumn = "",
+    date_order: DateOrder = "",
+    scorer: Scorer = None,
+) -> None:
+    """Convert a scoring file, or export a recording's saved review."""
+    refuse_to_overwrite(output, [source, recording])
+    night = open_recording(recording) if recording else recording_at(source)
+    try:
+        scoring = load_scoring(source, night, ReadOptions(codes, stage_column, date_order), scorer)
+    except NotScored:
+        # A list of events is worth having for the night staff's notes alone.
+        if recording or not night or not night.annotations or not output.name.lower().endswith(".events.csv"):
+            raise
+        scoring = embedded_scoring(night)
+    if embed:
+        _embed(scoring, night, output)
+    else:
+        write_scoring(scoring, output, night)
+    print_notices([*scoring.notices, *export_notices(scoring, output.with_suffix(".edf") if embed else output)])
+    print(f"Wrote {output}")
+
+
+def _embed(scoring: Scoring, night: Recording | None, output: Path) -> None:
+    if night is None:
+        raise SleepviewerError("--embed copies a recording; name it with --recording")
+    with progress_bar("Copying the recording") as monitor:
+        write_embedded(scoring, night, output, monitor)

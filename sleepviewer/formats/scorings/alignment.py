@@ -1,0 +1,107 @@
+"""Where a scoring lies in a recording, and the words for whatever does not match."""
+
+import datetime as dt
+
+from sleepviewer.core import EPOCH_S, Patient, Recording, Start
+from sleepviewer.core.errors import FormatError
+from sleepviewer.core.recording import DAY_S
+from sleepviewer.formats.scorings.rows import DECIMALS, Sheet, counted
+from sleepviewer.formats.scorings.vocabulary import words_of
+
+# What de-identifying tools write in place of the date.
+_DUMMY_DATES = frozenset(
+    {dt.date(1899, 12, 30), *(dt.date(year, 1, 1) for year in (1, 1900, 1970, 1980, 1985, 2000, 2001))}
+)
+_SAME_START_S = 0.01
+
+
+def real_date(start: Start) -> dt.date | None:
+    return None if start.date in _DUMMY_DATES else start.date
+
+
+def spoken(seconds: float) -> str:
+    """Return a length of time as a person would say it."""
+    if abs(seconds) < 120:
+        return f"{round(abs(seconds), 2):g} s"
+    minutes, rest = divmod(round(abs(seconds)), 60)
+    parts = ((minutes // 60, "h"), (minutes % 60, "min"), (rest, "s"))
+    return " ".join(f"{count} {unit}" for count, unit in parts if count)
+
+
+def offset_in(recording: Recording, sheet: Sheet) -> tuple[float, list[str]]:
+    """Return how long after the recording's start the sheet's onset 0 lies, and notices."""
+    notices = _patient_notices(sheet.patient, recording.patient)
+    if sheet.start == recording.start:
+        return 0, notices
+    if not (_has_clock(sheet.start) or sheet.by_clock):
+        return 0, [*notices, "The scoring gives no start time, so it is taken to start with the recording."]
+    if recording.start.time is None or not (_has_clock(recording.start) or _near_midnight(sheet)):
+        return 0, [*notices, "The recording's start time is unknown, so the scoring is taken to start with it."]
+    offset_s, date_notices = _clock_offset(recording, sheet)
+    notices += date_notices
+    if abs(offset_s) < _SAME_START_S:
+        return 0, notices
+    if sheet.from_recording_start:
+        return 0, [
+            *notices,
+            f"The scoring's clock starts at {sheet.start.clock(0)} and the recording's at {recording.start.clock(0)}. "
+            "Its onsets count from the start of the recording, and are used as they stand.",
+        ]
+    if not _overlap_s(recording, sheet, offset_s):
+        raise FormatError(
+            f"the scoring starts at {sheet.start.clock(0)} and lies wholly outside {recording.path.name}, which runs "
+            f"from {recording.start.clock(0)} to {recording.start.clock(recording.duration_s)}; is it of another night?"
+        )
+    where = "into" if offset_s > 0 else "before"
+    return offset_s, [*notices, f"The scoring starts {spoken(offset_s)} {where} the recording; it is aligned by time."]
+
+
+def length_notices(recording: Recording, epoch_count: int) -> list[str]:
+    """Say how the end of a scoring's stages differs from the end of the recording."""
+    excess = epoch_count - recording.epoch_count
+    amount = f"{counted(abs(excess), 'epoch')} ({spoken(excess * EPOCH_S)})"
+    if excess > 0:
+        return [f"The scoring is longer than the recording: it runs {amount} past the last whole epoch."]
+    if excess < 0:
+        return [f"The scoring is shorter than the recording: it ends {amount} early, and the rest is not scored."]
+    return []
+
+
+def _has_clock(start: Start) -> bool:
+    """Midnight sharp without a real date is a placeholder."""
+    return start.time is not None and (start.time != dt.time() or real_date(start) is not None)
+
+
+def _near_midnight(sheet: Sheet) -> bool:
+    """Whether a scoring's clock was itself counted from a placeholder of midnight."""
+    return sheet.start.time_of_day_s < 3600
+
+
+def _clock_offset(recording: Recording, sheet: Sheet) -> tuple[float, list[str]]:
+    apart_s = round(sheet.start.time_of_day_s - recording.start.time_of_day_s, DECIMALS)
+    ours, theirs = recording.start.date, sheet.start.date
+    if ours and theirs and _overlap_s(recording, sheet, dated_s := apart_s + (theirs - ours).days * DAY_S):
+        return dated_s, []
+    candidates = sorted((apart_s + days * DAY_S for days in (-1, 0, 1)), key=abs)
+    offset_s = max(candidates, key=lambda candidate: _overlap_s(recording, sheet, candidate))
+    if not (ours and theirs) or ours == theirs:
+        return offset_s, []
+    dates = f"The scoring is dated {theirs} and the recording {ours}"
+    if real_date(sheet.start) and real_date(recording.start):
+        return offset_s, [f"{dates}: it may be of another night. Only the time of day is used to align them."]
+    return offset_s, [f"{dates}. One is a dummy date, so only the time of day is used to align them."]
+
+
+def _overlap_s(recording: Recording, sheet: Sheet, offset_s: float) -> float:
+    first_s = min([0, *(row.onset_s for row in sheet.rows)])
+    last_s = max((row.onset_s + (row.duration_s or 0) for row in sheet.rows), default=0)
+    return max(min(max(last_s, EPOCH_S) + offset_s, recording.duration_s) - max(first_s + offset_s, 0), 0)
+
+
+def _patient_notices(theirs: Patient, ours: Patient) -> list[str]:
+    pairs = ((theirs.identifier, ours.identifier), (theirs.name, ours.name))
+    words = [(set(words_of(one)) - {"x"}, set(words_of(other)) - {"x"}) for one, other in pairs]
+    differs = any(one and other and not (one <= other or other <= one) for one, other in words)
+    if differs or (theirs.birth_date and ours.birth_date and theirs.birth_date != ours.birth_date):
+        return ["The scoring names another patient than the recording does. Check that they belong together."]
+    return []

@@ -1,0 +1,160 @@
+"""The one path from a file's rows to a Scoring."""
+
+from collections import Counter
+from dataclasses import replace
+
+from sleepviewer.core import EPOCH_S, Event, EventType, FormatError, Lights, Recording, Scoring, Stage, Status
+from sleepviewer.formats.scorings.alignment import length_notices, offset_in
+from sleepviewer.formats.scorings.codes import names_of_codes
+from sleepviewer.formats.scorings.details import CARRIED, tally
+from sleepviewer.formats.scorings.hypnogram import Staged, hypnogram_of
+from sleepviewer.formats.scorings.options import ReadOptions
+from sleepviewer.formats.scorings.rows import (
+    DECIMALS,
+    MAX_DAYS,
+    MAX_SECONDS,
+    Row,
+    Sheet,
+    check_row_count,
+    counted,
+    in_time_order,
+)
+from sleepviewer.formats.scorings.vocabulary import Mark, Meaning, is_stage, meaning_of, says_more, words_of
+
+_SHORTEST_SERIES_S = 15  # four movements, five seconds apart
+_SHORTEST_STAGE_S = 4
+Understood = tuple[Row, Meaning | None]
+
+
+def scoring_of(sheet: Sheet, recording: Recording | None, options: ReadOptions) -> Scoring:
+    _check_limits(sheet)
+    details = sheet.details
+    offset_s, placement = offset_in(recording, sheet) if recording else (0, [])
+    staged, others = sort_out(_prepared_rows(sheet, offset_s, options))
+    hypnogram = hypnogram_of(staged)
+    if details.epoch_count:
+        hypnogram = hypnogram.padded(details.epoch_count + round(offset_s / EPOCH_S))
+    lights, events, event_notices = _lights_and_events(others)
+    if recording:
+        placement += length_notices(recording, len(hypnogram.stages)) if staged else []
+        placement += _outside_notices(recording, events)
+        hypnogram = hypnogram.padded(recording.epoch_count)
+    scoring = Scoring(
+        stages=tuple(hypnogram.stages),
+        statuses=tuple(hypnogram.statuses),
+        probabilities=hypnogram.probabilities,
+        events=tuple(events),
+        lights=lights,
+        start=(recording or sheet).start,
+        patient=(recording or sheet).patient,
+        treatment_start_s=None if details.treatment_start_s is None else details.treatment_start_s + offset_s,
+        notices=(*placement, *hypnogram.notices, *sheet.notices, *event_notices),
+        **{name: value for name in CARRIED if (value := getattr(details, name)) is not None},
+    )
+    if scoring.signature and details.signed_tally != tally(scoring):
+        changed = "The scoring has changed since it was signed, so the signature is left out."
+        return replace(scoring, signature=None, notices=(*scoring.notices, changed))
+    return scoring
+
+
+def sort_out(rows: list[Row]) -> tuple[list[Staged], list[Understood]]:
+    """Return the rows that are stages, and the others with what they mean."""
+    understood = [(row, meaning_of(row.label, row.among_stages)) for row in rows]
+    certain = [is_stage(meaning) and _is_certain(row) for row, meaning in understood]
+    # A note that reads "awake" or "REM" is no stage. Bare names count where they are all there is, and make a night.
+    bare = [row for row, meaning in understood if isinstance(meaning, Stage)] if not any(certain) else []
+    bare_count = len(bare) > 2 and len({round(row.onset_s) % EPOCH_S for row in bare}) <= len(bare) / 3
+    staged: list[Staged] = []
+    others: list[Understood] = []
+    for (row, meaning), sure in zip(understood, certain, strict=True):
+        if is_stage(meaning) and (sure or bare_count):
+            staged.append((row, meaning if isinstance(meaning, Stage) else None))
+        else:
+            others.append((row, None if is_stage(meaning) or row.among_stages else meaning))
+    return staged, others
+
+
+def _is_certain(row: Row) -> bool:
+    if row.among_stages or (row.duration_s or 0) >= _SHORTEST_STAGE_S:
+        return True
+    words = words_of(row.label)
+    return len(words) > 1 or words[0].startswith("stage")
+
+
+def _check_limits(sheet: Sheet) -> None:
+    check_row_count(len(sheet.rows))
+    for row in sheet.rows:
+        if not (abs(row.onset_s) <= MAX_SECONDS and 0 <= (row.duration_s or 0) <= MAX_SECONDS - max(row.onset_s, 0)):
+            raise FormatError(
+                f"{row.label[:40]!r} starts at {row.onset_s:g} s and lasts {row.duration_s or 0:g} s; "
+                f"a scoring may span {MAX_DAYS} days, and no duration is negative"
+            )
+    details = sheet.details
+    if not 0 <= details.epoch_count <= MAX_SECONDS // EPOCH_S or abs(details.treatment_start_s or 0) > MAX_SECONDS:
+        raise FormatError(f"it claims to span more than the {MAX_DAYS} days that a scoring may")
+
+
+def _prepared_rows(sheet: Sheet, offset_s: float, options: ReadOptions) -> list[Row]:
+    """Return the rows in time order, on the recording's time, with names in place of codes."""
+    names = names_of_codes((row.label for row in sheet.rows if row.among_stages), options.codes)
+    return in_time_order(
+        [
+            row._replace(
+                onset_s=round(row.onset_s + offset_s, DECIMALS) + 0.0,
+                label=names.get(row.label, row.label) if row.among_stages else row.label,
+            )
+            for row in sheet.rows
+        ]
+    )
+
+
+def _lights_and_events(others: list[Understood]) -> tuple[Lights, list[Event], list[str]]:
+    """The night runs from the first lights off to the last lights on. Any marks between are kept as comments."""
+    offs = [row.onset_s for row, meaning in others if meaning is Mark.LIGHTS_OFF]
+    ons = [row.onset_s for row, meaning in others if meaning is Mark.LIGHTS_ON]
+    off_s = offs[0] if offs else None
+    on_s = ons[-1] if ons and (off_s is None or ons[-1] > off_s) else None
+    taken = {(Mark.LIGHTS_OFF, off_s), (Mark.LIGHTS_ON, on_s)}
+    kept = [
+        (row, meaning)
+        for row, meaning in others
+        if (meaning, row.onset_s) not in taken and row.status is not Status.REJECTED
+    ]
+    notices = []
+    if spare := sum(meaning in (Mark.LIGHTS_OFF, Mark.LIGHTS_ON) for _, meaning in kept):
+        notices.append(
+            f"The first lights off and the last lights on after it count; {counted(spare, 'other mark')} kept as text."
+        )
+    if unknown := Counter(row.label for row, meaning in kept if meaning is None):
+        notices.append(_unknown_notice(unknown))
+    events = dict.fromkeys(_event(row, meaning) for row, meaning in kept)
+    return Lights(off_s, on_s), list(events), notices
+
+
+def _event(row: Row, meaning: Meaning | None) -> Event:
+    duration_s = round(row.duration_s or 0.0, DECIMALS)
+    if meaning is Mark.PERIODIC_MOVEMENT:
+        meaning = EventType.PLMS if duration_s >= _SHORTEST_SERIES_S else EventType.LIMB_MOVEMENT
+    if isinstance(meaning, EventType):
+        kind, text = meaning, row.text or (row.label if says_more(row.label) else "")
+    else:
+        kind, text = EventType.COMMENT, f"{row.label}: {row.text}" if row.label and row.text else row.label or row.text
+    status = Status.IMPORTED if row.status is Status.NOT_SCORED else row.status
+    return Event(row.onset_s, duration_s, kind, row.channel, status, text, row.reason, row.desaturation_pct)
+
+
+def _unknown_notice(unknown: Counter[str]) -> str:
+    # Only what recurs is quoted: a label that stands once is a person's note, and may name the patient.
+    common = [f"{label[:40]!r} ({count})" for label, count in unknown.most_common(3) if count > 1]
+    total = unknown.total()
+    verdict = (
+        "was not understood and is kept as a comment"
+        if total == 1
+        else ("were not understood and are kept as comments")
+    )
+    return f"{counted(total, 'annotation')} {verdict}{': ' if common else ''}{', '.join(common)}."
+
+
+def _outside_notices(recording: Recording, events: list[Event]) -> list[str]:
+    outside = sum(event.end_s < 0 or event.onset_s > recording.duration_s for event in events)
+    return [f"Kept, though outside the recording: {counted(outside, 'event')}."] if outside else []

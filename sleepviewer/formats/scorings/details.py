@@ -1,0 +1,95 @@
+"""What our exports say beyond their rows: who and what made the scoring, and how much of it was reviewed."""
+
+import zlib
+from collections import Counter
+
+import msgspec
+from msgspec import Struct
+
+from sleepviewer.core import AlphaFinding, Event, Lights, Pass, Rules, Scoring, Signature, Start, Status
+
+# Fields that a Scoring and its Details share.
+CARRIED = (
+    "scorer",
+    "earlier_scorers",
+    "model",
+    "completed",
+    "detected",
+    "notes",
+    "alpha",
+    "rules",
+    "blind",
+    "signature",
+    "amendments",
+)
+
+
+class Details(Struct, frozen=True, omit_defaults=True):
+    """Never the patient: a file is de-identified by its header or its name, and this would be overlooked."""
+
+    start: Start | None = None
+    epoch_count: int = 0
+    scorer: str = ""
+    earlier_scorers: tuple[str, ...] = ()
+    model: str = ""
+    completed: frozenset[Pass] = frozenset()
+    detected: frozenset[Pass] = frozenset()
+    treatment_start_s: float | None = None
+    notes: str = ""
+    alpha: AlphaFinding | None = None
+    rules: Rules | None = None
+    blind: bool = False
+    signature: Signature | None = None
+    signed_tally: int | None = None
+    amendments: tuple[str, ...] = ()
+    # The rest is for formats whose rows have no room for it.
+    lights: Lights | None = None
+    statuses: tuple[tuple[Status, int], ...] = ()  # runs of epochs
+    event_status: Status = Status.IMPORTED  # of every event but the following
+    events: tuple[Event, ...] = ()
+
+
+def details_of(scoring: Scoring) -> Details:
+    carried = {name: getattr(scoring, name) for name in CARRIED}
+    return Details(
+        **carried | {"rules": None if scoring.rules == Rules() else scoring.rules},
+        start=scoring.start,
+        epoch_count=len(scoring.stages),
+        treatment_start_s=None if scoring.treatment_start_s is None else float(scoring.treatment_start_s),
+        signed_tally=tally(scoring) if scoring.signature else None,
+    )
+
+
+def tally(scoring: Scoring) -> int:
+    """Return a checksum of how many epochs and events there are of each kind, to notice edits made after signing."""
+    counts = Counter([*filter(None, scoring.stages), *(event.type for event in scoring.events)])
+    return zlib.crc32(" ".join(f"{kind}{count}" for kind, count in sorted(counts.items())).encode())
+
+
+def encode_details(details: Details) -> str:
+    # Detectors hand over numpy's numbers.
+    return msgspec.json.encode(details, enc_hook=lambda number: number.item(), order="deterministic").decode()
+
+
+def decode_details(text: str) -> Details | None:
+    """Return None where they are damaged, as by a program that cuts long texts."""
+    try:
+        return msgspec.json.decode(text, type=Details)
+    except (ValueError, RecursionError):
+        return None
+
+
+def review_summary(scoring: Scoring) -> str:
+    """Say how much a person stands behind, and which model made the rest."""
+    parts = []
+    if staged := scoring.reviewed_count + scoring.suggested_count:
+        parts.append(f"{scoring.reviewed_count} of {staged} staged epochs reviewed")
+    if in_ranges := scoring.statuses.count(Status.ACCEPTED_RANGE):
+        parts.append(f"{in_ranges} of them accepted as a range")
+    if scoring.suggested_count:
+        parts.append(f"{scoring.suggested_count} automatic and unreviewed, by {scoring.model or 'an unnamed model'}")
+    if unscored := scoring.stages.count(None):
+        parts.append(f"{unscored} of {len(scoring.stages)} epochs not scored")
+    if suggested := sum(event.status is Status.SUGGESTED for event in scoring.events):
+        parts.append(f"{suggested} of {len(scoring.events)} events automatic and unreviewed, by Sleepviewer")
+    return "; ".join(parts) or "no stages, and nothing automatic"

@@ -1,0 +1,167 @@
+"""A scoring as EDF+ annotations in Polyman's style, and back."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from msgspec.structs import replace
+
+from sleepviewer.core import EPOCH_S, Annotation, Event, EventType, Recording, Scoring, Start, Status
+from sleepviewer.formats.scorings.details import Details, details_of, encode_details, review_summary
+from sleepviewer.formats.scorings.escapes import LITERAL, escaped, unescaped
+from sleepviewer.formats.scorings.rows import DECIMALS, MAX_SECONDS, Row, Sheet, scored_rows
+from sleepviewer.formats.scorings.vocabulary import is_stage, meaning_of
+
+_LINK = "@@"
+_MORE = "…"  # starts an annotation that continues the one before
+_SUMMARY = "Scoring summary: "
+_DETAILS = "Scoring details (Sleepviewer): "
+_COMMENT = "Comment: "
+# Programs, this one included, look for these at the start of a text.
+_MISTAKABLE = re.compile(rf"\s*(?:{_MORE}|comment:|scoring |sleep.?stage|lights? o|movement time|$)", re.IGNORECASE)
+_TEXT_BYTES = 500  # other readers lose what lies beyond 512
+_LONGEST_CHANNEL = 40
+_EventKey = tuple[float, float, str, str]
+
+
+def annotations_of(scoring: Scoring) -> list[Annotation]:
+    """Return one annotation for each scored epoch, light and event, then the summary and details, in time order."""
+    texts = [(row, _text(row)) for row in scored_rows(scoring)]
+    about = (_SUMMARY + review_summary(scoring), _DETAILS + encode_details(_details(scoring)))
+    texts += [(Row(0, None, ""), text) for text in about]
+    annotations = [
+        Annotation(row.onset_s, row.duration_s, piece) for row, text in texts for piece in _pieces(text, row.channel)
+    ]
+    return sorted(annotations, key=lambda annotation: annotation.onset_s)
+
+
+def sheet_of(recording: Recording) -> Sheet:
+    """Return the annotations of a scoring file, or those embedded in a recording."""
+    ours = any(annotation.text.startswith(_DETAILS) for annotation in recording.annotations)
+    rows = [_row(annotation) for annotation in recording.annotations if annotation.text.strip()]
+    sheet = Sheet(rows, recording.start, patient=recording.patient)
+    if not recording.channels:
+        sheet.notices += recording.notices
+    if ours:
+        _restore(sheet)
+    return sheet
+
+
+def _text(row: Row) -> str:
+    if row.label is not EventType.COMMENT:
+        return row.label
+    mistakable = _MISTAKABLE.match(row.text) or meaning_of(row.text)
+    return _COMMENT + row.text if mistakable else row.text
+
+
+def _pieces(text: str, channel: str) -> Iterator[str]:
+    """Yield a text as annotations that every reader takes whole, breaking it between words where it can."""
+    link = _LINK + escaped(channel[:_LONGEST_CHANNEL]).replace("@", LITERAL + "@") if channel else ""
+    position = 0
+    while position < len(text):
+        prefix = _MORE if position else ""
+        length = min(len(text) - position, _TEXT_BYTES)
+        while len((_one_line(prefix + text[position : position + length]) + link).encode()) > _TEXT_BYTES:
+            length -= length // 8 + 1
+        if position + length < len(text) and (space := text.rfind(" ", position + length // 2, position + length)) > 0:
+            length = space - position
+        yield _one_line(prefix + text[position : position + length]) + link
+        position += length
+
+
+def _one_line(text: str) -> str:
+    return re.sub("@(?=@)", "@" + LITERAL, escaped(text))
+
+
+def _details(scoring: Scoring) -> Details:
+    """Annotations have no room for statuses, notes and reasons. The start is the header's to tell."""
+    usual = Counter(event.status for event in scoring.events).most_common(1)
+    event_status = usual[0][0] if usual else Status.IMPORTED
+    extras = [replace(event, text="") if event.type is EventType.COMMENT else event for event in scoring.events]
+    special = {
+        _key(event)
+        for event in extras
+        if event != Event(event.onset_s, event.duration_s, event.type, event.channel, event_status)
+    }
+    return replace(
+        details_of(scoring),
+        start=Start() if scoring.start.time is None else None,
+        statuses=tuple((status, len(list(run))) for status, run in groupby(scoring.statuses)),
+        event_status=event_status,
+        events=tuple(event for event in extras if _key(event) in special),
+    )
+
+
+def _key(event: Event) -> _EventKey:
+    return _key_of(event.onset_s, event.duration_s, event.type, event.channel)
+
+
+def _key_of(onset_s: float, duration_s: float, label: str, channel: str) -> _EventKey:
+    return round(onset_s, DECIMALS), round(duration_s, DECIMALS), label, channel[:_LONGEST_CHANNEL]
+
+
+def _row(annotation: Annotation) -> Row:
+    text, link, channel = annotation.text.strip().rpartition(_LINK)
+    if not link or "\n" in channel:
+        text, channel = annotation.text.strip(), ""
+    # A program may add lines of its own under a standard text.
+    first_line, _, rest = text.partition("\n")
+    if rest and meaning_of(first_line.strip()):
+        return Row(annotation.onset_s, annotation.duration_s, first_line.strip(), channel.strip(), text=rest)
+    return Row(annotation.onset_s, annotation.duration_s, text.strip(), channel.strip())
+
+
+def _restore(sheet: Sheet) -> None:
+    """Undo `annotations_of`."""
+    rows = [row for row in _joined(sheet.rows) if not row.label.startswith(_SUMMARY)]
+    encoded = next((row.label.removeprefix(_DETAILS) for row in rows if row.label.startswith(_DETAILS)), "")
+    header_start = sheet.start
+    intact = sheet.restore(encoded)
+    sheet.start = Start(header_start.date) if sheet.details.start else header_start
+    rows = [_with_comment_as_text(row) for row in rows if not row.label.startswith(_DETAILS)]
+    if intact:
+        sheet.rows = list(_with_extras(rows, sheet.details))
+    else:
+        sheet.rows = [row._replace(status=Status.SUGGESTED) for row in rows]
+        sheet.notices.append("What was reviewed cannot be told, so everything is taken as a suggestion.")
+
+
+def _joined(rows: list[Row]) -> Iterator[Row]:
+    wholes: list[tuple[Row, list[str]]] = []
+    for row in rows:
+        if row.label.startswith(_MORE) and wholes and wholes[-1][0].onset_s == row.onset_s:
+            wholes[-1][1].append(unescaped(row.label.removeprefix(_MORE)))
+        else:
+            wholes.append((row, [unescaped(row.label)]))
+    return (row._replace(label="".join(pieces), channel=unescaped(row.channel)) for row, pieces in wholes)
+
+
+def _with_comment_as_text(row: Row) -> Row:
+    if row.label.startswith(_COMMENT) or not meaning_of(row.label):
+        return row._replace(label=EventType.COMMENT, text=row.label.removeprefix(_COMMENT))
+    return row
+
+
+def _with_extras(rows: Iterable[Row], details: Details) -> Iterator[Row]:
+    statuses: list[Status] = []
+    for status, count in details.statuses:
+        statuses += [status] * max(min(count, MAX_SECONDS // EPOCH_S - len(statuses)), 0)
+    epoch_statuses = dict(enumerate(statuses))
+    extras = defaultdict(list)
+    for event in reversed(details.events):
+        extras[_key(event)].append(event)
+    for row in rows:
+        if is_stage(meaning_of(row.label)):
+            epoch = round(row.onset_s / EPOCH_S) if abs(row.onset_s) <= MAX_SECONDS else -1
+            yield row._replace(status=epoch_statuses.get(epoch, Status.IMPORTED))
+        elif waiting := extras.get(_key_of(row.onset_s, row.duration_s or 0, row.label, row.channel)):
+            event = waiting.pop()
+            yield row._replace(
+                status=event.status,
+                text=row.text or event.text,
+                reason=event.reason,
+                desaturation_pct=event.desaturation_pct,
+            )
+        else:
+            yield row._replace(status=details.event_status)

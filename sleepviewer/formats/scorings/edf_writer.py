@@ -1,0 +1,113 @@
+"""The bytes of an annotation-only EDF+ file. No library splits such a file into records."""
+
+import datetime as dt
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from sleepviewer.core import Annotation, FormatError, Patient, Start
+from sleepviewer.formats.edf.header import BDF_VERSION, SIGNAL_FIELDS
+from sleepviewer.formats.edf.identity import MONTHS
+from sleepviewer.formats.scorings.rows import decimal
+
+_MAX_RECORD_BYTES = 61_440
+_PATIENT_LINE = re.compile(rf"[!-~]+ [MFX] (X|(0[1-9]|[12]\d|3[01])-({'|'.join(MONTHS)})-\d{{4}}) [!-~][ -~]*")
+_YEARS = range(1985, 2085)  # all that a header's two digits can tell
+
+
+def annotation_file_bytes(annotations: Sequence[Annotation], start: Start, patient: Patient) -> bytes:
+    fraction_s = start_fraction_s(start)
+    stamp = time_stamp(fraction_s)
+    records = [bytearray(stamp)]
+    for annotation in annotations:
+        encoded = annotation_bytes(annotation, fraction_s)
+        if len(records[-1]) + len(encoded) >= _MAX_RECORD_BYTES:
+            records.append(bytearray(stamp))
+        records[-1] += encoded
+    samples = max(map(len, records)) // 2 + 1
+    header = main_header(start, patient, "EDF+C", len(records), "0", 1)
+    signal = b"".join(annotation_signal_fields("EDF", samples))
+    return b"".join((header, signal, *(record.ljust(2 * samples, b"\0") for record in records)))
+
+
+def start_fraction_s(start: Start) -> float:
+    """The header holds whole seconds. The rest goes into each record's time stamp, and onto every onset."""
+    return start.time.microsecond / 1e6 if start.time else 0
+
+
+def time_stamp(onset_s: float) -> bytes:
+    return f"+{decimal(onset_s)}\x14\x14\0".encode()
+
+
+def annotation_bytes(annotation: Annotation, fraction_s: float) -> bytes:
+    onset = decimal(round(annotation.onset_s, 6) + fraction_s)
+    duration = "" if annotation.duration_s is None else f"\x15{decimal(annotation.duration_s)}"
+    return f"{'' if onset.startswith('-') else '+'}{onset}{duration}\x14{annotation.text}\x14\0".encode()
+
+
+def main_header(start: Start, patient: Patient, kind: str, records: int, record_s: str, signals: int) -> bytes:
+    """Return the first 256 bytes of a file whose `kind` is EDF+C, EDF+D, BDF+C or BDF+D."""
+    date = start.date if start.date and start.date.year in _YEARS else None
+    fields = (
+        (_patient_line(patient), 80),
+        (f"Startdate {_long_date(date)} X X X", 80),
+        (f"{date:%d.%m.%y}" if date else "01.01.85", 8),
+        (f"{start.time or dt.time():%H.%M.%S}", 8),
+        (256 * (signals + 1), 8),
+        (kind, 44),
+        (records, 8),
+        (record_s, 8),
+        (signals, 4),
+    )
+    return (BDF_VERSION if kind.startswith("BDF") else b"0       ") + b"".join(header_fields(fields))
+
+
+def annotation_signal_fields(family: str, samples: int) -> list[bytes]:
+    """Return the header fields of an annotation signal, for the `family` EDF or BDF."""
+    limit = 2 ** (23 if family == "BDF" else 15)
+    values = (f"{family} Annotations", "", "", -1, 1, -limit, limit - 1, "", samples, "")
+    return header_fields(zip(values, SIGNAL_FIELDS.values(), strict=True))
+
+
+def check_with_pyedflib(path: Path, annotations: Sequence[Annotation]) -> None:
+    """Raise unless the strictest of the common readers finds exactly these annotations in the file."""
+    import pyedflib
+
+    try:
+        with pyedflib.EdfReader(str(path)) as reader:
+            found = sorted((text.decode(errors="replace"), ticks / 1e7) for ticks, _, text in reader.read_annotation())
+    except OSError as error:
+        cause = str(error).removeprefix(f"{path}: ")
+        raise FormatError(f"nothing was exported, since pyedflib could not read the file back: {cause}") from error
+    expected = sorted((annotation.text, annotation.onset_s) for annotation in annotations)
+    if len(found) != len(expected) or any(
+        one[0] != other[0] or abs(one[1] - other[1]) > 1e-3 for one, other in zip(found, expected, strict=True)
+    ):
+        raise FormatError("nothing was exported, since pyedflib read other annotations back than were written")
+
+
+def ascii_text(text: str) -> str:
+    """Return text as an EDF header may hold it."""
+    plain = unicodedata.normalize("NFKD", text.replace("ß", "ss").replace("µ", "u"))
+    return "".join(letter if " " <= letter <= "~" else "_" for letter in plain if not unicodedata.combining(letter))
+
+
+def _patient_line(patient: Patient) -> str:
+    """Return the recording's own line, unless strict readers would refuse it."""
+    line = ascii_text(patient.header_line).strip()[:80]
+    if _PATIENT_LINE.fullmatch(line):
+        return line
+    identifier, name = ("_".join(ascii_text(text).split()) or "X" for text in (patient.identifier, patient.name))
+    if identifier == name == "X":
+        name = "_".join(line.split()) or "X"
+    sex = patient.sex[:1].upper()
+    return f"{identifier[:40]} {sex if sex in ('M', 'F') else 'X'} {_long_date(patient.birth_date)} {name}"
+
+
+def _long_date(date: dt.date | None) -> str:
+    return f"{date.day:02}-{MONTHS[date.month - 1]}-{date.year:04}" if date else "X"
+
+
+def header_fields(fields: Iterable[tuple[object, int]]) -> list[bytes]:
+    return [str(value)[:width].ljust(width).encode("ascii") for value, width in fields]

@@ -1,0 +1,113 @@
+"""Which files are scorings, and which of them belong to a recording."""
+
+import io
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from sleepviewer.core import NIGHT_NOTES, FormatError, Recording
+from sleepviewer.formats.edf.header import Header, read_header
+from sleepviewer.formats.edf.reader import read_edf
+from sleepviewer.formats.recordings import find_recordings, scored_recordings
+from sleepviewer.formats.scorings.bids import entities
+from sleepviewer.formats.scorings.options import ChoiceNeeded
+from sleepviewer.formats.scorings.reading import embedded_scoring, is_edf, read_scoring
+
+SCORING_SUFFIXES = (".edf", ".bdf", ".csv", ".txt", ".tsv", ".annot", ".eannot", ".xml", ".rml", ".json")
+_NOT_SCORINGS = re.compile(r"[.~].*|(readme|licen[cs]e).*|participants\..*|.*_(channels|scans|electrodes)\.tsv")
+_LARGEST_STRAY_FILE_BYTES = 2**20
+
+
+def scoring_files(folder: Path) -> list[Path]:
+    """Return a folder's scorings, by name. A damaged one is listed, so that reading it can say why."""
+    return sorted(path for path in Path(folder).iterdir() if _may_be_scoring(path))
+
+
+def scorings_beside(recording: Recording) -> list[Path]:
+    """Return the readable scorings that their name, or for EDF+ their patient and start, tie to this recording."""
+    folder = recording.path.parent
+    try:
+        candidates = [path for path in scoring_files(folder) if path.name != recording.path.name]
+        longer = [path for path in find_recordings(folder) if len(path.stem) > len(recording.path.stem)]
+    except OSError:
+        return []
+    return [path for path in candidates if _belongs(path, recording, longer) and _holds_scoring(path)]
+
+
+def has_embedded_scoring(recording: Recording) -> bool:
+    """Whether its annotations hold stages or scored events, and not only what the night staff noted."""
+    with suppress(FormatError):
+        scoring = embedded_scoring(recording)
+        return any(scoring.stages) or any(event.type not in NIGHT_NOTES for event in scoring.events)
+    return False
+
+
+def may_hold_signals(path: Path) -> bool:
+    """Whether a file is a recording, or may be a damaged one."""
+    if not is_edf(path):
+        return False
+    header = _header(path)
+    if header is None:
+        return path.stat().st_size > _LARGEST_STRAY_FILE_BYTES
+    return not all(signal.holds_annotations for signal in header.signals)
+
+
+def _header(path: Path) -> Header | None:
+    with suppress(FormatError), io.FileIO(path) as file:
+        return read_header(file)
+    return None
+
+
+def _may_be_scoring(path: Path) -> bool:
+    name = path.name.lower()
+    if not name.endswith(SCORING_SUFFIXES) or _NOT_SCORINGS.fullmatch(name) or not path.is_file():
+        return False
+    with suppress(OSError):
+        if name.endswith(".json"):
+            with path.open("rb") as file:
+                return file.read(64).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"[")
+        if name.endswith((".edf", ".bdf")):
+            header = _header(path)
+            return _carries_at_most_a_hypnogram(header) if header else not may_hold_signals(path)
+    return True
+
+
+def _carries_at_most_a_hypnogram(header: Header) -> bool:
+    slow = all(header.rate_hz(signal) < 1 for signal in header.sampled_signals)
+    return bool(header.annotation_signals) and len(header.sampled_signals) <= 1 and slow
+
+
+def _belongs(path: Path, recording: Recording, longer_named: list[Path]) -> bool:
+    if _names(path, recording.path):
+        # night_2_ab.txt is night_2's, not night's.
+        return not any(other != path and _names(path, other) for other in longer_named)
+    # Only an EDF+ scoring that shares the start of the name is worth opening.
+    if path.suffix.lower() == ".edf" and path.name[:3].lower() == recording.path.name[:3].lower():
+        with suppress(FormatError):
+            scoring = read_edf(path)
+            same_patient = scoring.patient.header_line == recording.patient.header_line
+            return same_patient and scored_recordings(scoring) == [recording.path]
+    return False
+
+
+def _names(path: Path, recording_path: Path) -> bool:
+    name, stem = path.stem.lower(), recording_path.stem.lower()
+    if name.endswith("_events") and stem.startswith("sub-"):
+        # In BIDS, a scoring may be an acquisition of its own.
+        ours = entities(recording_path)
+        return {part for part in entities(path) if not part.startswith("acq-")} == {
+            part for part in ours if not part.startswith("acq-")
+        }
+    stem = re.sub(r"[-_ ]psg$", "", stem)
+    # night12 is not named after night1. Domino writes "Sleep profile - night".
+    return bool(re.match(rf"{re.escape(stem)}(?!(?<=\d)\d)", name)) or name.endswith(f" - {stem}")
+
+
+def _holds_scoring(path: Path) -> bool:
+    try:
+        scoring = read_scoring(path)
+    except ChoiceNeeded:
+        return True
+    except (FormatError, OSError):
+        return False
+    return bool(any(scoring.stages) or scoring.events)

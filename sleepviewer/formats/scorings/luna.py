@@ -1,0 +1,176 @@
+"""Luna's .annot files."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from sleepviewer.core import EPOCH_S, EventType, FormatError, Scoring, Stage, Start
+from sleepviewer.formats.scorings.clock_times import Dates, Moment, elapsed, moment, time_until
+from sleepviewer.formats.scorings.details import details_of, encode_details, review_summary
+from sleepviewer.formats.scorings.numbers import number, seconds
+from sleepviewer.formats.scorings.rows import Row, Sheet, decimal, event_rows, in_time_order, stage_rows, status_of
+from sleepviewer.formats.scorings.tables import split_cells
+from sleepviewer.formats.scorings.vocabulary import Mark, Meaning, is_stage, meaning_of, words_of
+
+_COLUMNS = ("class", "instance", "channel", "start", "stop", "meta")
+_LAYOUTS = {6: _COLUMNS, 5: _COLUMNS[:5], 4: ("class", "instance", "start", "stop"), 3: ("class", "start", "stop")}
+_META = ("status", "text", "reason", "desaturation_pct")
+_DETAILS = "# sleepviewer_details | "
+_STAGE_CLASSES = frozenset({"U", "M", "L", "?"})
+_EPOCH = re.compile(r"e:(\d{1,6})(?::(\d{1,4}))?(?::(\d{1,4}))?", re.ASCII | re.IGNORECASE)
+# The names that Luna's own harmonisation gives. Any other class is the EDF+ text with underscores.
+_CLASSES: dict[Meaning, str] = {
+    **{stage: stage for stage in Stage},
+    Mark.NOT_SCORED: "?",
+    EventType.OBSTRUCTIVE_APNEA: "apnea_obstructive",
+    EventType.CENTRAL_APNEA: "apnea_central",
+    EventType.MIXED_APNEA: "apnea_mixed",
+    EventType.OBSTRUCTIVE_HYPOPNEA: "hypopnea_obstructive",
+    EventType.CENTRAL_HYPOPNEA: "hypopnea_central",
+    EventType.DESATURATION: "desat",
+    EventType.AROUSAL: "arousal",
+    EventType.LIMB_MOVEMENT: "LM",
+    EventType.BAD_SIGNAL: "artifact",
+}
+
+
+class _Line(NamedTuple):
+    number: int
+    cells: dict[str, str]
+
+
+def annot_bytes(scoring: Scoring) -> bytes:
+    rows = in_time_order(stage_rows(scoring) + event_rows(scoring))
+    fields = " ".join(f"{name}[txt]" for name in _META)
+    lines = [
+        f"# sleepviewer_summary | {_field(review_summary(scoring), keep=' ;,')}",
+        _DETAILS + _field(encode_details(details_of(scoring))),
+        *(f"# {name} | {label} | {fields}" for name, label in {_class(row): row.label for row in rows}.items()),
+        "\t".join(_COLUMNS),
+        *map(_data_line, rows),
+    ]
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def is_annot(lines: list[str]) -> bool:
+    return any(tuple(words_of(line[:80])) in _LAYOUTS.values() for line in lines[:400])
+
+
+def read_annot(lines: list[str], dates: Dates) -> Sheet:
+    encoded = next((line.removeprefix(_DETAILS) for line in lines if line.startswith(_DETAILS)), None)
+    data = _data(lines)
+    rows = [_row(line.cells, ours=encoded is not None) for line in data]
+    moments = [moment(line.cells["start"]) for line in data]
+    sheet = Sheet([])
+    if all(moments) and data:
+        staged = [is_stage(meaning_of(row.label, row.among_stages)) for row in rows]
+        onsets_s, sheet.start = elapsed(list(filter(None, moments)), staged, dates)
+        sheet.by_clock = True
+    else:
+        onsets_s = [_onset_s(line, each, dates.recording_start) for line, each in zip(data, moments, strict=True)]
+    for row, line, onset_s, next_s in zip(rows, data, onsets_s, [*onsets_s[1:], None], strict=False):
+        sheet.rows.append(row._replace(onset_s=onset_s, duration_s=_duration_s(line, onset_s, next_s)))
+    if encoded is not None:
+        sheet.restore(unquote(encoded.strip()))
+    return sheet
+
+
+def row_of_instance(name: str, instance: str) -> Row:
+    """Return what a class and its instance name, at no time yet. Luna lists each stage again under SleepStage."""
+    instance = "" if instance in (".", name) else instance
+    if "".join(words_of(name)) in ("sleepstage", "stage", "stages"):
+        return Row(0, None, instance, among_stages=True)
+    if not meaning_of(name) and meaning_of(instance):  # as in the class edf_annot
+        return Row(0, None, instance)
+    return Row(0, None, name, among_stages=name.upper() in _STAGE_CLASSES, text=instance)
+
+
+def _class(row: Row) -> str:
+    return _CLASSES.get(meaning_of(row.label) or EventType.COMMENT) or row.label.lower().replace(" ", "_")
+
+
+def _field(text: str, keep: str = "") -> str:
+    """Percent-encode what Luna would take for a separator, and a dot that it would take for nothing."""
+    encoded = re.sub(r"[\s\x00-\x1f%|;=,\"'#]|^[.+\-@]", lambda match: _percent(match[0], keep), text)
+    return encoded or "."
+
+
+def _percent(letter: str, keep: str) -> str:
+    return letter if letter in keep else "".join(f"%{byte:02X}" for byte in letter.encode())
+
+
+def _data_line(row: Row) -> str:
+    depth = "" if row.desaturation_pct is None else decimal(row.desaturation_pct)
+    values = (row.status, row.text, row.reason, depth)
+    meta = "|".join(f"{name}={_field(value)}" for name, value in zip(_META, values, strict=True))
+    start, stop = decimal(row.onset_s), decimal(round(row.onset_s, 6) + round(row.duration_s or 0, 6))
+    return "\t".join((_class(row), ".", _field(row.channel), start, stop, meta))
+
+
+def _data(lines: list[str]) -> list[_Line]:
+    numbered = [(n, line) for n, line in enumerate(lines, 1) if line.strip(" \t;,|") and not line.startswith("#")]
+    headers = [index for index, (_, line) in enumerate(numbered[:400]) if is_annot([line])]
+    sample = numbered[headers[0] if headers else 0][1] if numbered else ""
+    separator = next((mark for mark in "\t;,|" if mark in sample), None)
+    data = []
+    for line_number, line in numbered[headers[-1] + 1 if headers else 0 :]:
+        cells = split_cells(line, separator) if separator else line.split()
+        layout = tuple(words_of(sample)) if headers else _LAYOUTS.get(len(cells), ())
+        named = dict(zip(layout, cells, strict=False))
+        if "stop" not in named:
+            raise FormatError(f"line {line_number} has {len(cells)} columns, and Luna's .annot has 3, 4 or 6")
+        data.append(_Line(line_number, named))
+    return data
+
+
+def _row(cells: dict[str, str], ours: bool) -> Row:
+    def text(field: str) -> str:
+        return "" if field == "." else unquote(field) if ours else field
+
+    row = row_of_instance(cells["class"], cells.get("instance", "."))._replace(channel=text(cells.get("channel", "")))
+    pairs = dict(pair.partition("=")[::2] for pair in re.split("[|;]", cells.get("meta", "")))
+    if "status" not in pairs:
+        return row._replace(text=" ".join(filter(None, (row.text, text(cells.get("meta", ""))))))
+    status, note, reason, depth = (text(pairs.get(name, "")) for name in _META)
+    return row._replace(status=status_of(status), text=note, reason=reason, desaturation_pct=number(depth))
+
+
+def _epoch_span(field: str) -> tuple[float, float] | None:
+    """Return the start and stop of e:NUMBER, which may go on with the epochs' length and their step."""
+    if not (match := _EPOCH.fullmatch(field)):
+        return None
+    length_s = int(match[2] or EPOCH_S)
+    start_s = (int(match[1]) - 1) * int(match[3] or length_s)
+    return start_s, start_s + length_s
+
+
+def _elapsed_s(field: str) -> float | None:
+    return seconds(field.removeprefix("0+")) if field.startswith("0+") else number(field)
+
+
+def _onset_s(line: _Line, clock: Moment | None, recording_start: Start | None) -> float:
+    if clock:
+        if not recording_start:
+            raise FormatError(f"line {line.number} has a time of day among elapsed times; name the recording")
+        return time_until(Moment("", recording_start.time_of_day_s), clock)
+    span = _epoch_span(line.cells["start"])
+    onset_s = span[0] if span else _elapsed_s(line.cells["start"])
+    if onset_s is None:
+        raise FormatError(f"line {line.number} starts at {line.cells['start'][:40]!r}, which is no time")
+    return onset_s
+
+
+def _duration_s(line: _Line, onset_s: float, next_s: float | None) -> float | None:
+    start, stop = line.cells["start"], line.cells["stop"]
+    if stop == "...":
+        return None if next_s is None else next_s - onset_s
+    if span := _epoch_span(start if stop == "." else stop):
+        return span[1] - onset_s
+    if stop in (".", ""):
+        return None
+    if (begin := moment(start)) and (end := moment(stop)):
+        return time_until(begin, end)
+    value = _elapsed_s(stop)
+    if value is None:
+        raise FormatError(f"line {line.number} stops at {stop[:40]!r}, which is no time")
+    return value if stop.startswith("+") else value - onset_s

@@ -1,0 +1,32 @@
+"""What a reader must be told where a file is ambiguous, and how it asks."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sleepviewer.core import FormatError
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """An empty value means that the reader asks, should it need to know."""
+
+    codes: str = ""  # what integer stages mean: a table's name, or pairs such as "0=W,1=N1"
+    stage_column: str = ""
+    date_order: str = ""  # "day-first" or "month-first"
+
+
+NO_CHOICES = ReadOptions()
+
+
+class ChoiceNeeded(FormatError):
+    """Read the file again with `dataclasses.replace(options, **{error.option: choice})`."""
+
+    def __init__(self, option: str, question: str, choices: dict[str, str]) -> None:
+        listed = "; ".join(f"{choice} ({meaning})" if meaning else choice for choice, meaning in choices.items())
+        super().__init__(f"{question} Pass --{option.replace('_', '-')} with one of: {listed}")
+        self.option = option  # the field of ReadOptions
+        self.question = question
+        self.choices = choices  # each value of the option, with what it means
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ChoiceNeeded, (self.option, self.question, self.choices)

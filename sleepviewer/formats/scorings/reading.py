@@ -1,0 +1,91 @@
+"""Read a scoring in any format. The content tells which, not the ending."""
+
+import csv
+from os import PathLike
+from pathlib import Path
+
+from sleepviewer.core import FormatError, Recording, Scoring
+from sleepviewer.formats.edf.header import BLOCK_BYTES, looks_like_edf
+from sleepviewer.formats.edf.reader import read_edf
+from sleepviewer.formats.scorings import bids, edf_plus, luna, stage_lists, timed_lines
+from sleepviewer.formats.scorings.assembly import scoring_of
+from sleepviewer.formats.scorings.clock_times import Dates
+from sleepviewer.formats.scorings.options import NO_CHOICES, ChoiceNeeded, ReadOptions
+from sleepviewer.formats.scorings.rows import Sheet
+from sleepviewer.formats.scorings.table_rows import sheet_of_table
+from sleepviewer.formats.scorings.tables import Table, find_table
+from sleepviewer.formats.scorings.text_files import decoded, lines_of, read_limited
+
+__all__ = ["ChoiceNeeded", "ReadOptions", "embedded_scoring", "is_edf", "read_scoring"]
+
+
+def read_scoring(
+    path: str | PathLike[str], recording: Recording | None = None, options: ReadOptions = NO_CHOICES
+) -> Scoring:
+    """Return a file's scoring, on the recording's time if one is given. Its notices state every mismatch.
+
+    With a recording it has at least that recording's epochs, and more where the file runs past its end.
+    """
+    path = Path(path)
+    if recording and path.exists() and path.samefile(recording.path):
+        return embedded_scoring(recording)
+    if is_edf(path):
+        return embedded_scoring(read_edf(path), recording)
+    try:
+        content = read_limited(path)
+        if recording is None and (scoring := stage_lists.plain_stage_list(content, path)):
+            return scoring
+        dates = Dates(options.date_order, recording.start if recording else None)
+        return scoring_of(_text_sheet(decoded(content), path, options, dates), recording, options)
+    except ChoiceNeeded as error:
+        raise ChoiceNeeded(error.option, f"{path.name}: {error.question}", error.choices) from None
+    except (FormatError, csv.Error) as error:
+        raise FormatError(f"{path.name}: {error}") from error
+
+
+def embedded_scoring(holder: Recording, recording: Recording | None = None) -> Scoring:
+    """Return the scoring in a file's annotations, on the time of `recording`, or else on the file's own."""
+    try:
+        return scoring_of(edf_plus.sheet_of(holder), recording or (holder if holder.channels else None), NO_CHOICES)
+    except FormatError as error:
+        raise FormatError(f"{holder.path.name}: {error}") from error
+
+
+def is_edf(path: Path) -> bool:
+    with path.open("rb") as file:
+        head = file.read(BLOCK_BYTES)
+    # Text has its first line end early. A file that is named as EDF is left to that reader, which says what is wrong.
+    return b"\n" not in head[:8] and (path.suffix.lower() in (".edf", ".bdf") or looks_like_edf(head))
+
+
+def _text_sheet(text: str, path: Path, options: ReadOptions, dates: Dates) -> Sheet:
+    content = text.strip()
+    if not content:
+        raise FormatError("it is empty")
+    if content.startswith("<"):
+        from sleepviewer.formats.scorings.xml_reader import read_xml
+
+        return read_xml(content, dates)
+    if content.startswith("{") or (content.startswith("[") and (content.endswith("]") or path.suffix == ".json")):
+        return stage_lists.read_json_list(content, path)
+    lines = lines_of(text)
+    if luna.is_annot(lines):
+        return luna.read_annot(lines, dates)
+    if not timed_lines.is_domino(lines) and (table := find_table(lines)):
+        return _table_sheet(table, path, options, dates)
+    if sheet := timed_lines.read_timed_lines(lines, dates) or stage_lists.read_stage_list(lines, path):
+        return sheet
+    if path.suffix.lower() == ".annot":
+        return luna.read_annot(lines, dates)
+    raise FormatError(
+        "it is no scoring that Sleepviewer knows: it has neither a stage on each line nor a header that names a "
+        "time and a stage or event"
+    )
+
+
+def _table_sheet(table: Table, path: Path, options: ReadOptions, dates: Dates) -> Sheet:
+    legends, details = bids.read_sidecars(path) if table.named("onset") is not None else ({}, "")
+    sheet = sheet_of_table(table, options, dates, legends)
+    if details:
+        sheet.from_recording_start = not sheet.restore(details)
+    return sheet

@@ -1,0 +1,92 @@
+"""A stage per line, Luna's .eannot, and JSON lists."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+import msgspec
+
+from sleepviewer.core import EPOCH_S, FormatError, Scoring, Stage, Status
+from sleepviewer.core.files import file_name_part
+from sleepviewer.formats.scorings.codes import is_stage_label
+from sleepviewer.formats.scorings.details import Details
+from sleepviewer.formats.scorings.rows import MAX_SECONDS, Row, Sheet, check_row_count, counted
+
+_NOT_SCORED = "?"  # an empty line would be lost, and U means something else
+_PLAIN_NAMES: dict[bytes, Stage | None] = {**{stage.encode(): stage for stage in Stage}, _NOT_SCORED.encode(): None}
+_UNREVIEWED_NAME = re.compile(r"_unreviewed-\d+-of-\d+(?:-by-([\w-]+))?", re.IGNORECASE)
+_PADDING = " \t\"',;|\xa0"
+_LONGEST_STAGE_WORD = 3
+
+
+def stage_list_bytes(scoring: Scoring) -> bytes:
+    return "".join(f"{stage or _NOT_SCORED}\n" for stage in scoring.stages).encode()
+
+
+def unreviewed_tag(scoring: Scoring) -> str:
+    """Return what a file's name must say of automatic stages where its content cannot."""
+    if not scoring.suggested_count:
+        return ""
+    model = file_name_part(scoring.model)
+    staged = scoring.suggested_count + scoring.reviewed_count
+    return f"_unreviewed-{scoring.suggested_count}-of-{staged}{'-by-' if model else ''}{model}"
+
+
+def plain_stage_list(content: bytes, path: Path) -> Scoring | None:
+    """Read a list of nothing but our own stage names at once, since a study reads hundreds. None for any other."""
+    lines = content.rstrip().splitlines()
+    if not 0 < len(lines) <= MAX_SECONDS // EPOCH_S or _UNREVIEWED_NAME.search(path.name):
+        return None
+    try:
+        stages = tuple(map(_PLAIN_NAMES.__getitem__, lines))
+    except KeyError:
+        return None
+    imported, not_scored = Status.IMPORTED, Status.NOT_SCORED
+    return Scoring(stages, tuple([not_scored if stage is None else imported for stage in stages]))
+
+
+def read_stage_list(lines: list[str], path: Path) -> Sheet | None:
+    """Return None unless most lines are stages."""
+    labels = [line.strip(_PADDING) for line in lines if not line.startswith("#")]
+    filled = [label for label in labels if label]
+    if len(filled) == 1:
+        labels = filled = [label.strip(_PADDING) for label in re.split(r"[,;\t]", filled[0])]
+    counts = Counter(filled)
+    known = {label for label in counts if is_stage_label(label)}
+    if not known or sum(counts[label] for label in known) < len(filled) / 2:
+        return None
+    # A title or a footer is no epoch, but a mistyped stage is one.
+    epochs = [
+        index
+        for index, label in enumerate(labels)
+        if label and (label in known or counts[label] > 1 or len(label) <= _LONGEST_STAGE_WORD)
+    ]
+    body = labels[epochs[0] : epochs[-1] + 1]
+    sheet = _sheet([label for label in body if label], path)
+    if titles := sum(map(bool, labels[: epochs[0]] + labels[epochs[-1] + 1 :])):
+        sheet.notices.append(f"Skipped as a title or footer: {counted(titles, 'line')}.")
+    if empty := body.count(""):
+        sheet.notices.append(f"Skipped: {counted(empty, 'empty line')}. An epoch that is not scored is written ?.")
+    return sheet
+
+
+def read_json_list(text: str, path: Path) -> Sheet:
+    check_row_count(text.count(","))
+    try:
+        values = msgspec.json.decode(text, type=list[str | int | float | None])
+    except ValueError as error:
+        raise FormatError(f"it is not a JSON list of stages ({error})") from error
+    labels = ["" if value is None else str(value).strip() for value in values]
+    if not any(map(is_stage_label, labels)):
+        raise FormatError("its JSON list holds no stages")
+    return _sheet(labels, path)
+
+
+def _sheet(labels: list[str], path: Path) -> Sheet:
+    tag = _UNREVIEWED_NAME.search(path.name)
+    status = Status.SUGGESTED if tag else Status.IMPORTED
+    rows = [Row(epoch * EPOCH_S, EPOCH_S, label, "", True, status) for epoch, label in enumerate(labels)]
+    sheet = Sheet(rows, details=Details(epoch_count=len(rows), model=(tag and tag[1]) or ""))
+    if tag:
+        sheet.notices.append("The file's name says that stages are unreviewed, but not which: all are suggestions.")
+    return sheet

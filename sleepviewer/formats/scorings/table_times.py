@@ -1,0 +1,108 @@
+"""When each row of a table begins, and how long it lasts."""
+
+import re
+from typing import NamedTuple, TypeVar
+
+from sleepviewer.core import EPOCH_S, FormatError, Start
+from sleepviewer.formats.scorings.clock_times import (
+    Dates,
+    Moment,
+    date_if_certain,
+    elapsed,
+    moment,
+    start_at,
+    time_until,
+)
+from sleepviewer.formats.scorings.escapes import PLACEHOLDERS
+from sleepviewer.formats.scorings.numbers import has_grouped_thousands, number, seconds
+from sleepviewer.formats.scorings.rows import MAX_SECONDS
+from sleepviewer.formats.scorings.tables import Role, Table, unit_of
+
+_SECONDS_PER_UNIT = {"ms": 1e-3, "msec": 1e-3, "min": 60, "minutes": 60, "h": 3600}
+_RECORDING_DATE = re.compile(r"\W*recording date\W+(\w[\w./ -]{4,20}\w)\W*", re.IGNORECASE)
+_NOON_S = 12 * 3600
+_Value = TypeVar("_Value")
+
+
+class Times(NamedTuple):
+    onsets_s: list[float]
+    durations_s: list[float | None]
+    start: Start
+    by_clock: bool
+
+
+def times_of(table: Table, staged: list[bool], dates: Dates) -> Times:
+    """Seconds are trusted over times of day, and those over epoch numbers."""
+    candidates = table.columns(Role.ONSET)
+    in_seconds = next((column for column in candidates if _holds_numbers(table, column)), None)
+    on_clock = next((column for column in candidates if any(map(moment, table.cells(column)[:5]))), None)
+    if in_seconds is not None:
+        onsets_s = _seconds(table, in_seconds)
+        start = Start() if on_clock is None else _implied_start(table, on_clock, onsets_s[0], dates)
+        return Times(onsets_s, _durations(table, onsets_s, None), start, False)
+    if on_clock is None and table.columns(Role.EPOCH):
+        epochs = _seconds(table, table.columns(Role.EPOCH)[0])
+        first = min(min(epochs), 1)  # some count from 0
+        onsets_s = [(epoch - first) * EPOCH_S for epoch in epochs]
+        return Times(onsets_s, [given or EPOCH_S for given in _durations(table, onsets_s, None)], Start(), False)
+    column = candidates[0] if on_clock is None else on_clock
+    moments = _required(table, column, _moments(table, column), "a number of seconds or a time such as 22:30:00")
+    onsets_s, start = elapsed(moments, staged, dates)
+    return Times(onsets_s, _durations(table, onsets_s, moments), _dated_from_above(table, start, dates), True)
+
+
+def _holds_numbers(table: Table, column: int) -> bool:
+    return any(number(cell) is not None for cell in table.cells(column)[:5])
+
+
+def _required(table: Table, column: int, values: list[_Value | None], expected: str) -> list[_Value]:
+    for line, value in zip(table.lines, values, strict=True):
+        if value is None:
+            cell, title = line.cells[column][:40], table.header[column]
+            raise FormatError(f"line {line.number} has {cell!r} under {title!r}, where {expected} should be")
+    return [value for value in values if value is not None]
+
+
+def _scale(table: Table, column: int) -> float:
+    return _SECONDS_PER_UNIT.get(unit_of(table.header[column]), 1)
+
+
+def _seconds(table: Table, column: int) -> list[float]:
+    cells, scale = table.cells(column), _scale(table, column)
+    grouped = has_grouped_thousands(cells)
+    return [value * scale for value in _required(table, column, [number(cell, grouped) for cell in cells], "a number")]
+
+
+def _moments(table: Table, column: int) -> list[Moment | None]:
+    found = zip(map(moment, table.cells(column)), table.cells(table.column(Role.DATE)), strict=True)
+    return [each and Moment(each.date or date, each.time_s) for each, date in found]
+
+
+def _durations(table: Table, onsets_s: list[float], moments: list[Moment] | None) -> list[float | None]:
+    """A column of durations is trusted over one of ends, which is often rounded to the second."""
+    if (column := table.column(Role.DURATION)) is not None:
+        given = [0 if cell.lower() in {*PLACEHOLDERS, "-"} else seconds(cell) for cell in table.cells(column)]
+        scale = _scale(table, column)
+        return [value * scale or None for value in _required(table, column, given, "a duration")]
+    if (column := table.column(Role.END)) is None:
+        return [None] * len(onsets_s)
+    if moments is None:
+        return [end_s - onset_s for onset_s, end_s in zip(onsets_s, _seconds(table, column), strict=True)]
+    ends = [moment(cell) if cell else begin for begin, cell in zip(moments, table.cells(column), strict=True)]
+    return list(map(time_until, moments, _required(table, column, ends, "a time such as 22:30:00")))
+
+
+def _implied_start(table: Table, column: int, onset_s: float, dates: Dates) -> Start:
+    first = _moments(table, column)[0]
+    if first is None or abs(onset_s) > MAX_SECONDS:
+        return Start()
+    # The clock is cut to the second.
+    return start_at(date_if_certain(first.date, dates), first.time_s - int(onset_s))
+
+
+def _dated_from_above(table: Table, start: Start, dates: Dates) -> Start:
+    """RemLogic names the day on which the recording began. A first row after midnight may be of the next."""
+    found = next(filter(None, (_RECORDING_DATE.fullmatch(line[:200]) for line in table.above)), None)
+    if start.date or not found or start.time_of_day_s < _NOON_S:
+        return start
+    return Start(date_if_certain(found[1], dates), start.time)

@@ -1,0 +1,160 @@
+"""Find the table in a text, whatever its separator and whatever stands above it, and tell what its columns are."""
+
+import csv
+import re
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
+
+from sleepviewer.core import FormatError
+from sleepviewer.formats.scorings.numbers import number
+from sleepviewer.formats.scorings.vocabulary import words_of
+
+_SEPARATORS = "\t;,|"
+_HEADER_SEARCH_LINES = 400
+_LONGEST_HEADER = 2000
+_UNIT = re.compile(r"[\[(]([^\[\]()]*)[\])]")
+
+
+class Role(Enum):
+    """The value lists a column's names without spaces or accents, the most telling first."""
+
+    ONSET = (
+        "recordingonset onsets onset onsetsec onsetseconds starts startsec starttime start begin time clock clocktime "
+        "timestamp datetime heurededebut debut heure anfangszeit startzeit beginn zeit uhrzeit starttijd begintijd "
+        "tijd horadeinicio inicio hora oradiinizio inizio ora starttid tid seconds sec"
+    )
+    END = "ends stops endtime stoptime end stop heuredefin fin endzeit ende eindtijd horadefin fine sluttid"
+    DURATION = "durations duration durationsec durationseconds dur length duree dauer duur duracion durata varaktighet"
+    DATE = "date datum fecha startdate"
+    EPOCH = "epoch epochs epochnumber epochno epochnr epoche epoque epoca"
+    LABEL = (
+        "annotation event class trialtype type eventtype eventname evenement ereignis evento gebeurtenis handelse "
+        "label description annotations events name"
+    )
+    STAGE = "stage sleepstage stages staging hypnogram sleep stadium schlafstadium stade stadedesommeil slaapstadium"
+    CHANNEL = "channel linkedchannel channels location signal canal kanal emplacement"
+    POSITION = "position bodyposition korperlage"
+    STATUS = "status"
+    TEXT = "text comment comments note notes"
+    REASON = "reason"
+    DESATURATION = "desaturationpct"
+    DETAILS = "sleepviewerdetails"
+
+
+_ROLES = {name: (role, rank) for role in Role for rank, name in enumerate(role.value.split())}
+_STAGE_NAME = re.compile("stag(e|ing)|hypno|scor(e|ing)|stadi|stade")
+
+
+class Line(NamedTuple):
+    number: int
+    cells: list[str]  # as many as the header has
+
+
+@dataclass
+class Table:
+    header: list[str]
+    lines: list[Line]
+    above: list[str]  # the text before the header
+
+    def columns(self, role: Role) -> list[int]:
+        return _columns(self.header, role)
+
+    def column(self, role: Role) -> int | None:
+        return next(iter(self.columns(role)), None)
+
+    def named(self, name: str) -> int | None:
+        return next((index for index, title in enumerate(self.header) if plain_name(title) == plain_name(name)), None)
+
+    def cells(self, column: int | None) -> list[str]:
+        """Return a column's cells, all empty where there is no such column."""
+        return ["" if column is None else line.cells[column] for line in self.lines]
+
+
+def plain_name(title: str) -> str:
+    return "".join(words_of(_UNIT.sub("", title)))
+
+
+def unit_of(title: str) -> str:
+    match = _UNIT.search(title)
+    return match[1].strip().lower() if match else ""
+
+
+def names_stages(title: str) -> bool:
+    name = plain_name(title)
+    return name in Role.STAGE.value.split() or bool(_STAGE_NAME.search(name))
+
+
+def split_cells(line: str, separator: str) -> list[str]:
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+
+
+def find_table(lines: list[str]) -> Table | None:
+    """Return the table under the first line that names a time and something that happens then."""
+    for index, line in enumerate(lines[:_HEADER_SEARCH_LINES]):
+        if len(line) > _LONGEST_HEADER or line.startswith("#"):
+            continue
+        separator = max(_SEPARATORS, key=line.count)
+        header = split_cells(line, separator) if separator in line else []
+        if _is_header(header):
+            return table_under(header, lines, index + 1, separator)
+    return None
+
+
+def table_under(header: list[str], lines: list[str], first: int, separator: str) -> Table:
+    """Return the table whose rows begin at line `first`, without empty rows, units and repeated headers."""
+    table = Table(header, [], lines[: max(first - 1, 0)])
+    free_text = table.column(Role.LABEL)
+    for line_number, raw in _records(lines[first:], separator):
+        cells = [cell.strip() for cell in raw]
+        if not any(cells) or cells == header or cells[0].startswith("#"):
+            continue
+        if not table.lines and all(not cell or _UNIT.fullmatch(cell) for cell in cells):
+            table.header = [f"{title} {unit}".strip() for title, unit in zip(header, cells + header, strict=False)]
+            continue
+        if any(cells[len(header) :]) or (len(cells) > len(header) and table.named("Linked channel")):
+            cells = _rejoined(raw, len(header), free_text, separator, first + line_number)
+        table.lines.append(Line(first + line_number, (cells + [""] * len(header))[: len(header)]))
+    return table
+
+
+def _columns(header: list[str], role: Role) -> list[int]:
+    roles = (_ROLES.get(plain_name(title), (None, 0)) for title in header)
+    return [index for _, index in sorted((rank, index) for index, (found, rank) in enumerate(roles) if found is role)]
+
+
+def _is_header(header: list[str]) -> bool:
+    if not any(_columns(header, role) for role in (Role.ONSET, Role.EPOCH)):
+        return False
+    bids = [plain_name(title) for title in header[:2]] == ["onset", "duration"]
+    return bids or bool(_columns(header, Role.LABEL)) or any(map(names_stages, header))
+
+
+def _records(lines: list[str], separator: str) -> list[tuple[int, list[str]]]:
+    def read(quoting: int) -> list[tuple[int, list[str]]]:
+        reader = csv.reader(
+            (line + "\n" for line in lines),
+            delimiter=separator,
+            quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
+            skipinitialspace=bool(quoting),
+            strict=True,
+        )
+        return [(reader.line_num, cells) for cells in reader]
+
+    # Most vendors do not quote, so a quotation mark in a comment must not swallow the rows after it.
+    try:
+        return read(True)
+    except csv.Error:
+        return read(False)
+
+
+def _rejoined(cells: list[str], count: int, free_text: int | None, separator: str, line_number: int) -> list[str]:
+    """Put together a comment that holds the separator and was written without quotes."""
+    if free_text is None or number(cells[free_text].strip()) is not None:
+        raise FormatError(
+            f"line {line_number} has {len(cells)} cells and the header {count}; "
+            f"is {separator!r} both the separator and the decimal mark?"
+        )
+    stop = free_text + len(cells) - count + 1
+    text = f"{separator} ".join(cell.strip() for cell in cells[free_text:stop])
+    return [cell.strip() for cell in (*cells[:free_text], text, *cells[stop:])]

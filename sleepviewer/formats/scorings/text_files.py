@@ -1,0 +1,33 @@
+"""Text files, within the limits of a scoring's size."""
+
+from pathlib import Path
+
+from sleepviewer.core import FormatError
+from sleepviewer.formats.scorings.rows import check_row_count
+
+MAX_MEGABYTES = 32
+
+
+def read_limited(path: Path) -> bytes:
+    with path.open("rb") as file:
+        if (size := path.stat().st_size) > MAX_MEGABYTES * 2**20:
+            raise FormatError(f"it has {size // 2**20} MB, and a scoring in text may have {MAX_MEGABYTES} MB")
+        return file.read(size + 1)
+
+
+def decoded(content: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise FormatError("it is neither EDF+ nor text; save it as UTF-8")
+    return str(match).lstrip("\ufeff")
+
+
+def read_text(path: Path) -> str:
+    return decoded(read_limited(path))
+
+
+def lines_of(text: str) -> list[str]:
+    check_row_count(max(text.count("\n"), text.count("\r")))
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")

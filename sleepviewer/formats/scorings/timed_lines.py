@@ -1,0 +1,106 @@
+"""Lines that begin with a time of day and have no header: Somnomedics Domino, and tables in a language we lack."""
+
+import re
+from itertools import groupby
+from typing import NamedTuple
+
+from sleepviewer.core import EventType, FormatError
+from sleepviewer.core.recording import DAY_S
+from sleepviewer.formats.scorings.clock_times import MOMENT, Dates, Moment, elapsed, moment_of, start_at, time_until
+from sleepviewer.formats.scorings.codes import is_stage_label
+from sleepviewer.formats.scorings.numbers import number
+from sleepviewer.formats.scorings.rows import Row, Sheet
+from sleepviewer.formats.scorings.tables import split_cells
+from sleepviewer.formats.scorings.vocabulary import is_stage, meaning_of
+
+_SETTING = re.compile(r"\W{0,3}(signal id|signal type|start time|unit|rate):[\s\";,|]*(.*)", re.IGNORECASE)
+_BETWEEN_TIMES = re.compile(r"[\s\"]{0,4}[-–;,|\t][\s\"]{0,4}")
+_PADDING = ' \t";,|'
+_LONGEST_LINE = 20_000
+_LEAD_S = 12 * 3600
+
+
+class _Line(NamedTuple):
+    begin: Moment
+    end: Moment | None
+    label: str
+    value: float | None  # the first number: a duration, or a desaturation's depth
+
+
+def is_domino(lines: list[str]) -> bool:
+    return "signal id" in _settings(lines)
+
+
+def read_timed_lines(lines: list[str], dates: Dates) -> Sheet | None:
+    """Return None unless this is a Domino file, or most lines begin with a time and name something known."""
+    settings = _settings(lines)
+    if settings.get("signal type", "").lower() == "analog":
+        raise FormatError("it is a Domino export of a signal's values, not of stages or events")
+    parsed = _parsed(lines, strict=bool(settings))
+    if not parsed:
+        return Sheet([], notices=["The file lists nothing."]) if is_domino(lines) else None
+    if not is_domino(lines) and not any(meaning_of(line.label) for line in parsed):
+        return None
+    # A profile gives the state at each time, and a list of events gives their ends.
+    is_profile = not any(line.end for line in parsed)
+    of_stages = is_profile and _are_stages([line.label for line in parsed])
+    staged = [of_stages or is_stage(meaning_of(line.label)) for line in parsed]
+    onsets_s, start = elapsed([line.begin for line in parsed], staged, dates)
+    rows = [_row(line, onset_s, of_stages, settings) for line, onset_s in zip(parsed, onsets_s, strict=True)]
+    if is_profile and not of_stages and "rate" in settings:
+        rows = [next(run) for _, run in groupby(rows, key=lambda row: row.label)]
+    sheet = Sheet(rows, start, by_clock=True)
+    return sheet if any(staged) else _from_header_time(sheet, settings.get("start time", ""))
+
+
+def _settings(lines: list[str]) -> dict[str, str]:
+    matches = filter(None, (_SETTING.fullmatch(line[:200]) for line in lines[:40]))
+    return {match[1].lower(): match[2].strip(_PADDING) for match in matches}
+
+
+def _parsed(lines: list[str], strict: bool) -> list[_Line]:
+    parsed = []
+    for line_number, text in enumerate(lines, 1):
+        if line := _line(text.strip(_PADDING)):
+            parsed.append(line)
+        elif (parsed or strict) and text.strip(_PADDING)[:1].isdigit():
+            raise FormatError(f"line {line_number}, {text[:40]!r}, should be a time such as 22:30:00 and a label")
+    return parsed
+
+
+def _line(text: str) -> _Line | None:
+    first = MOMENT.match(text)
+    if not first or not (begin := moment_of(first)) or len(text) > _LONGEST_LINE:
+        return None
+    between = _BETWEEN_TIMES.match(text, first.end())
+    second = MOMENT.match(text, between.end()) if between else None
+    rest = text[(second or first).end() :].removeprefix('"').lstrip(" ")
+    separator = rest[:1] if rest[:1] in tuple("\t;,|") else ";"
+    cells = [cell for cell in split_cells(rest, separator) if cell]
+    words = [cell for cell in cells if number(cell) is None]
+    values = [value for cell in cells if (value := number(cell)) is not None]
+    return _Line(begin, second and moment_of(second), [*words, *cells, ""][0], values[0] if values and words else None)
+
+
+def _are_stages(labels: list[str]) -> bool:
+    known = {label for label in set(labels) if is_stage_label(label)}
+    others = {label for label in set(labels) - known if meaning_of(label)}
+    return not others and sum(label in known for label in labels) > len(labels) / 2
+
+
+def _row(line: _Line, onset_s: float, of_stages: bool, settings: dict[str, str]) -> Row:
+    if of_stages:
+        return Row(onset_s, number(settings.get("rate", "").lower().rstrip("s ")), line.label, among_stages=True)
+    duration_s = time_until(line.begin, line.end) if line.end else None
+    is_depth = settings.get("unit") == "%" and meaning_of(line.label) is EventType.DESATURATION
+    return Row(onset_s, duration_s, line.label, desaturation_pct=line.value if is_depth else None)
+
+
+def _from_header_time(sheet: Sheet, header_start: str) -> Sheet:
+    """Count events from the header's time of day. Its date is spelled in too many ways to be trusted."""
+    match = MOMENT.search(header_start.split(" ", 1)[-1])
+    header = match and moment_of(match)
+    if not header or (lead_s := (sheet.start.time_of_day_s - header.time_s) % DAY_S) > _LEAD_S:
+        return sheet
+    rows = [row._replace(onset_s=row.onset_s + lead_s) for row in sheet.rows]
+    return Sheet(rows, start_at(sheet.start.date, sheet.start.time_of_day_s - lead_s), by_clock=True)

@@ -1,0 +1,166 @@
+"""Scorings in XML: NSRR, Compumedics Profusion, Philips RML and Luna."""
+
+from itertools import pairwise
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import fromstring
+
+from sleepviewer.core import EPOCH_S, EventType, FormatError, Start
+from sleepviewer.formats.scorings.clock_times import Dates, date_if_certain, moment, start_at
+from sleepviewer.formats.scorings.codes import code_of, code_table
+from sleepviewer.formats.scorings.escapes import unescaped
+from sleepviewer.formats.scorings.luna import row_of_instance
+from sleepviewer.formats.scorings.numbers import number
+from sleepviewer.formats.scorings.rows import Row, Sheet, status_of
+from sleepviewer.formats.scorings.vocabulary import Mark, meaning_of
+
+_MAX_TAGS = 1_500_000
+_PROFUSION_STAGES = code_table("profusion")
+
+
+def read_xml(text: str, dates: Dates) -> Sheet:
+    root = _parsed(text)
+    readers = {"psgannotation": _nsrr, "cmpstudyconfig": _profusion, "patientstudy": _philips, "annotations": _luna}
+    if root.tag not in readers:
+        raise FormatError(
+            f"its XML begins with <{root.tag[:40]}>, which is not NSRR's, Profusion's, Philips' or Luna's"
+        )
+    return readers[root.tag](root, dates)
+
+
+def _parsed(text: str) -> Element:
+    """Return the tree with its names in lower case and without namespaces."""
+    if text.count("<") + text.count("=") > _MAX_TAGS:
+        raise FormatError(f"its XML has more than the {_MAX_TAGS:,} tags that a scoring may have")
+    try:
+        root: Element = fromstring(text)
+    except DefusedXmlException as error:
+        raise FormatError("its XML defines entities, which no scoring needs and which are unsafe to expand") from error
+    except (ParseError, ValueError) as error:
+        raise FormatError(f"its XML is damaged: {error}") from error
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2].lower()
+        if element.keys():
+            element.attrib = {name.lower(): value for name, value in element.items()}
+    return root
+
+
+def _field(element: Element, name: str) -> str:
+    """Return an attribute or a child's text."""
+    return (element.get(name) or element.findtext(name) or "").strip()
+
+
+def _number(element: Element, name: str, required: bool = False) -> float | None:
+    text = _field(element, name)
+    value = number(text)
+    if value is None and (text or required):
+        raise FormatError(f"a <{element.tag}> has {text[:40]!r} as its {name}, where a number should be")
+    return value
+
+
+def _timed(element: Element, row: Row) -> Row:
+    return row._replace(onset_s=_number(element, "start", required=True) or 0, duration_s=_number(element, "duration"))
+
+
+def _start(text: str, dates: Dates) -> Start:
+    clock = moment(text) or moment(text.rpartition(" ")[2])
+    return start_at(date_if_certain(clock.date, dates), clock.time_s) if clock else Start()
+
+
+def _depth(element: Element, given: str, before: str, nadir: str) -> float | None:
+    depth, high, low = (number(_field(element, name)) for name in (given, before, nadir))
+    return round(high - low, 2) if depth is None and high and low else depth
+
+
+def _profusion_stage(code: str) -> str:
+    value = code_of(code)
+    return code if value is None else _PROFUSION_STAGES.get(value, f"Stage code {value}")
+
+
+def _nsrr(root: Element, dates: Dates) -> Sheet:
+    sheet = Sheet([])
+    for event in root.iterfind("scoredevents/scoredevent"):
+        concept = _field(event, "eventconcept") or _field(event, "name")
+        if concept.lower() == "recording start time":
+            sheet.start = _start(_field(event, "clocktime"), dates)
+        else:
+            sheet.rows.append(_timed(event, _nsrr_row(event, concept)))
+    if encoded := _field(root, "sleepviewerdetails"):
+        sheet.restore(unescaped(encoded))
+    return sheet
+
+
+def _nsrr_row(event: Element, concept: str) -> Row:
+    """A concept is the harmonised name and the vendor's, as in "Stage 2 sleep|2"."""
+    names = [name.strip() for name in concept.split("|")]
+    is_stage = _field(event, "eventtype").lower().startswith("stage")
+    if is_stage:
+        names = [_profusion_stage(name) for name in names]
+    return Row(
+        0,
+        None,
+        next((name for name in names if meaning_of(name, is_stage)), names[0]),
+        unescaped(_field(event, "signallocation")),
+        is_stage,
+        status_of(_field(event, "status")),
+        unescaped(_field(event, "notes") or _field(event, "text")),
+        unescaped(_field(event, "reason")),
+        _depth(event, "desaturation", "spo2baseline", "spo2nadir"),
+    )
+
+
+def _profusion(root: Element, dates: Dates) -> Sheet:
+    epoch_s = _number(root, "epochlength") or EPOCH_S
+    rows = [
+        Row(epoch * epoch_s, epoch_s, _profusion_stage((stage.text or "").strip()), among_stages=True)
+        for epoch, stage in enumerate(root.iterfind("sleepstages/sleepstage"))
+    ]
+    for event in root.iterfind("scoredevents/scoredevent"):
+        depth = number(_field(event, "desaturation"))
+        rows.append(_timed(event, Row(0, None, _field(event, "name"), _field(event, "input"), desaturation_pct=depth)))
+    return Sheet(rows)
+
+
+def _philips(root: Element, dates: Dates) -> Sheet:
+    sheet = Sheet([], _start((root.findtext(".//recordingstart") or "").strip(), dates))
+    end_s = sum(_number(session, "duration") or 0 for session in root.iterfind("acquisition/sessions/session"))
+    changes = sorted(
+        (_timed(stage, Row(0, None, _field(stage, "type"), among_stages=True)) for stage in _user_stages(root)),
+        key=lambda row: row.onset_s,
+    )
+    for row, later in pairwise([*changes, Row(end_s, None, "")]):
+        if later.onset_s > row.onset_s or not later.label:
+            sheet.rows.append(row._replace(duration_s=max(later.onset_s - row.onset_s, 0) or EPOCH_S))
+    if not changes and root.find(".//machinestaging") is not None:
+        sheet.notices.append("The file has no staging by a person. Its machine staging is not used.")
+    for event in root.iterfind("scoringdata/events/event"):
+        label, depth = _field(event, "type"), _depth(event, "desaturation", "o2before", "o2min")
+        depth = depth if meaning_of(label) is EventType.DESATURATION else None
+        sheet.rows.append(_timed(event, Row(0, None, label, text=_field(event, "comment"), desaturation_pct=depth)))
+    sheet.rows += (_timed(item, Row(0, None, _field(item, "position"))) for item in root.iter("bodypositionitem"))
+    for name, mark in (("lightsoff", Mark.LIGHTS_OFF), ("lightson", Mark.LIGHTS_ON)):
+        if (onset_s := number((root.findtext(f"scoringdata/{name}") or "").strip())) is not None:
+            sheet.rows.append(Row(onset_s, None, mark))
+    return sheet
+
+
+def _user_stages(root: Element) -> list[Element]:
+    """A person may have staged by several sets of rules. The one on display counts."""
+    data = root.find(".//stagingdata")
+    user = root.find(".//userstaging")
+    if user is None:
+        return []
+    shown = "" if data is None else _field(data, "stagingdisplay").lower()
+    stagings = sorted(user, key=lambda staging: not staging.tag.startswith(shown))
+    return next(filter(None, (staging.findall("stage") for staging in (*stagings, user))), [])
+
+
+def _luna(root: Element, dates: Dates) -> Sheet:
+    rows = [
+        _timed(instance, row_of_instance(_field(instance, "class"), _field(instance, "name")))._replace(
+            channel=_field(instance, "channel").strip(".")
+        )
+        for instance in root.iterfind("instances/instance")
+    ]
+    return Sheet(rows, _start(_field(root, "starttime"), dates))
