@@ -1,0 +1,48 @@
+"""The `demo` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from sleepviewer.cli.console import progress_bar
+from sleepviewer.core import SleepviewerError
+from sleepviewer.core.files import user_folder
+from sleepviewer.simulation.night import is_simulated, write_simulated_night
+
+
+def demo(
+    write: Annotated[Path | None, Option(help="Only write the simulated night, to this EDF file.")] = None,
+) -> None:
+    """Open a simulated night. Without a display, stage it and export the stages."""
+    if write:
+        _simulate(write)
+        print(f"Wrote {write}: a simulated night.")
+        return
+    night = user_folder() / "demo" / "simulated-night.edf"
+    # It is written once, so that a review of it is still there the next time.
+    if not night.exists():
+        night.parent.mkdir(parents=True, exist_ok=True)
+        _simulate(night)
+    from sleepviewer.gui.application import has_display, run_window
+
+    if has_display():
+        raise Exit(run_window(night))
+    from sleepviewer.cli.stage import stage_file
+
+    print(f"There is no display, so the window stays closed. Staging the simulated night {night} instead.")
+    output = night.with_name(f"{night.stem}_unreviewed.edf")
+    with progress_bar("Staging") as monitor:
+        scoring = stage_file(night, output, monitor=monitor)
+    print(f"Exported {output}: {scoring.suggested_count} epochs staged automatically, none reviewed.")
+
+
+def _simulate(path: Path) -> None:
+    if path.suffix.lower() != ".edf":
+        raise SleepviewerError(f"the simulated night is an EDF file, so {path.name} must end in .edf")
+    if not path.parent.is_dir():
+        raise SleepviewerError(f"there is no folder {path.parent}; create it or choose another")
+    if path.exists() and path.stat().st_size and not is_simulated(path):
+        raise SleepviewerError(f"{path} is not a simulated night and is never written over; choose another name")
+    with progress_bar("Simulating a night") as monitor:
+        write_simulated_night(path, monitor=monitor)

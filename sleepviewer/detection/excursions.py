@@ -1,0 +1,105 @@
+"""The size of each breath on one sensor, against the breathing around it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import ndimage
+
+from sleepviewer.core import Flags, Floats, Kind
+from sleepviewer.dsp.blocks import block_means
+from sleepviewer.dsp.runs import runs
+from sleepviewer.dsp.spectra import power_spectrum
+from sleepviewer.indices.sensors import shows_breathing
+
+RATE_HZ = 8
+FAINT = 0.2  # of the baseline
+_BASELINE_S = 120
+_BASELINE_STEP_S = 5
+_LONGEST_APNEA_S = 120
+_RAILED_S = 6
+_PERIOD_WINDOW_S = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Excursion:
+    """The arrays have RATE_HZ values a second."""
+
+    label: str
+    kind: Kind
+    share: Floats  # the size of the breath as a share of the baseline; NaN where the sensor is not used
+    failed: Flags  # where it gave samples, but was off
+
+
+def slowed(samples: Floats, rate_hz: float, second_count: int) -> tuple[Floats, Flags]:
+    """Return a sensor's wave at RATE_HZ, and where it is railed, dead or mere noise for long."""
+    wave = block_means(samples, rate_hz, RATE_HZ, second_count)
+    working = np.zeros(second_count, bool)
+    shown = shows_breathing(samples, rate_hz)[:second_count]
+    working[: len(shown)] = shown
+    failed = np.repeat(~working, RATE_HZ) & np.isfinite(wave)
+    highest, lowest = np.fmax.reduce(wave), np.fmin.reduce(wave)
+    for start, stop in runs(np.minimum(highest - wave, wave - lowest) <= 1e-5 * (highest - lowest)):
+        failed[start:stop] |= stop - start >= _RAILED_S * RATE_HZ
+    return wave, failed
+
+
+def measure_excursion(label: str, kind: Kind, wave: Floats, failed: Flags) -> Excursion:
+    unusable = failed | np.isnan(wave)
+    if unusable.all():
+        return Excursion(label, kind, np.full(len(wave), np.nan), failed)
+    usable = np.flatnonzero(~unusable)
+    size = _breath_size(np.interp(np.arange(len(wave)), usable, wave[usable]), unusable)
+    size[unusable] = np.nan
+    before, after = _baselines(size)
+    # A sensor's silence is a loss if it outlasts any apnea, or runs into a known loss.
+    for start, stop in runs(unusable | (size <= FAINT * np.fmax(before, after))):
+        if stop - start >= _LONGEST_APNEA_S * RATE_HZ or unusable[start:stop].any():
+            size[start:stop] = np.nan
+    # An event ends in recovery, and a change of gain or position does not, so the lower side is the baseline.
+    baseline = np.fmin(*_baselines(size))
+    share = size / np.where(baseline > 0, baseline, np.nan)
+    return Excursion(label, kind, share, np.isnan(size) & np.isfinite(wave))
+
+
+def _breath_size(wave: Floats, unusable: Flags) -> Floats:
+    """Return the distance from the line over the peaks to the line under the troughs.
+
+    Unlike a filter's envelope it does not ring into a pause, and a drifting zero line adds nothing to it.
+    """
+    period_s = _breath_period_s(wave, unusable)
+    # This takes out most of the heartbeat, which is all that moves the sensor in a central apnea.
+    smooth = ndimage.gaussian_filter1d(wave, min(period_s, 4.5) / 16 * RATE_HZ, mode="nearest")
+    width = round(np.clip(1.5 * period_s, 5, 9.5) * RATE_HZ)
+    return ndimage.grey_closing(smooth, width) - ndimage.grey_opening(smooth, width)
+
+
+def _breath_period_s(wave: Floats, unusable: Flags) -> float:
+    length = _PERIOD_WINDOW_S * RATE_HZ
+    count = len(wave) // length
+    clean = ~unusable[: count * length].reshape(count, length).any(axis=1)
+    if not clean.any():
+        return 4
+    hz, density = power_spectrum(wave[: count * length].reshape(count, length)[clean], RATE_HZ, _PERIOD_WINDOW_S)
+    band = (hz > 0.11) & (hz < 0.7)
+    return float(1 / np.median(hz[band][density[:, band].argmax(axis=1)]))
+
+
+def _baselines(size: Floats) -> tuple[Floats, Floats]:
+    """Return the usual breath of the two minutes before each moment, and of the two after.
+
+    It is the usual one among those that are not far below the three largest: in stable breathing that is all of them,
+    and in severe apnea only the breaths between events.
+    """
+    padded = np.pad(size[::RATE_HZ], _BASELINE_S, constant_values=np.nan)
+    windows = np.sort(sliding_window_view(padded, _BASELINE_S)[::_BASELINE_STEP_S])  # NaN comes last
+    counts = np.isfinite(windows).sum(axis=1)
+    rows = np.arange(len(windows))
+    largest = windows[rows, (0.92 * counts).astype(int)]
+    # A spell of movement must not pass for breathing.
+    largest = np.fmin(largest, 2.5 * ndimage.median_filter(np.nan_to_num(largest, nan=np.inf), 241, mode="reflect"))
+    small = (windows < 0.25 * largest[:, None]).sum(axis=1)
+    usual = np.minimum(windows[rows, (small + 0.65 * (counts - small)).astype(int).clip(max=_BASELINE_S - 1)], largest)
+    usual[counts < _BASELINE_S // 8] = np.nan
+    steps = np.arange(len(size)) // (_BASELINE_STEP_S * RATE_HZ)
+    return usual[steps], usual[steps + _BASELINE_S // _BASELINE_STEP_S]

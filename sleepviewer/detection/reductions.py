@@ -1,0 +1,156 @@
+"""Stretches of reduced breathing: apneas, which show themselves, and hypopneas, which are looked for."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from sleepviewer.core import EventType, Floats, Kind, Rules
+from sleepviewer.detection.excursions import RATE_HZ
+from sleepviewer.detection.ventilation import Ventilation
+from sleepviewer.dsp.runs import runs
+
+# A real apnea seldom measures the rule's full fall: the heartbeat and noise remain, and a thermistor cools slowly.
+_REMAINDER = 0.05
+_REMAINDER_IN_PRESSURE = 0.02
+# The rule counts from the trough of the last breath, which comes before the signal is still.
+_EDGE_S = 0.5
+_APNEA_FRINGE, _LONGEST_FRINGE_S = 0.4, 15
+_NO_EFFORT = 0.15
+_SHORTEST_PAUSE_S = 4
+# The flow is about this power of the reading, where the sensor is or may be a thermistor.
+_THERMAL_POWER = 1.2
+_FLANK_S, _TWO_BREATHS_S = 22, 8
+_LARGEST_BREATH = 1.8  # anything larger is taken for movement
+_LEAST_RECOVERY = 1.3  # the baseline may be at most this many times the breaths that follow
+_BRIDGED = 0.8  # in baseline-seconds: about one normal breath does not end an event
+
+
+class Reduction(NamedTuple):
+    onset_s: float
+    end_s: float
+    type: EventType
+    channel: str
+    evidence: str
+
+
+class Search(NamedTuple):
+    """Where a hypopnea may lie, and where it is expected."""
+
+    earliest_s: float
+    latest_s: float
+    earliest_end_s: float
+    expected_onset_s: float
+    expected_end_s: float
+    lenient: bool  # what followed it leaves little doubt that something happened
+
+
+def find_apneas(ventilation: Ventilation, rules: Rules) -> list[Reduction]:
+    flow = ventilation.for_apneas
+    share = ndimage.median_filter(np.nan_to_num(flow.share, nan=1), 3 * RATE_HZ + 1)
+    remainders = [_REMAINDER_IN_PRESSURE if one.kind is Kind.FLOW_PRESSURE else _REMAINDER for one in flow.sensors]
+    still = share <= 1 - rules.apnea_fall_pct / 100 + np.array(remainders)[flow.choice]
+    cores = np.zeros(len(share), bool)
+    for first, stop in runs(still):
+        cores[first:stop] = (stop - first) / RATE_HZ + 2 * _EDGE_S >= rules.breathing_event_min_s
+    # A hypopnea that runs into an apnea is part of it.
+    fringe = (share < _APNEA_FRINGE) & ndimage.maximum_filter1d(cores, 2 * _LONGEST_FRINGE_S * RATE_HZ)
+    apneas = []
+    for first, stop in runs(cores | fringe).tolist():
+        if len(core := first + np.flatnonzero(cores[first:stop])):
+            kind, effort = _apnea_type(ventilation, core[0], core[-1])
+            sensor = flow.at(first, stop)
+            evidence = f"{_name(sensor.label, sensor.kind)} fell {1 - np.median(share[core]):.0%}, {effort}"
+            onset_s, end_s = max(first / RATE_HZ - _EDGE_S, 0), min(stop / RATE_HZ + _EDGE_S, len(share) / RATE_HZ)
+            apneas.append(Reduction(onset_s, end_s, kind, sensor.label, evidence))
+    return apneas
+
+
+def _name(label: str, kind: Kind) -> str:
+    return "The sum of the belts" if kind is Kind.EFFORT_SUM else label
+
+
+def _apnea_type(ventilation: Ventilation, first: int, stop: int) -> tuple[EventType, str]:
+    """One belt that moves proves effort, but it takes two still ones to rule it out."""
+    # The belts move a little before the air does.
+    inside = slice(first + RATE_HZ, max(stop - 3 * RATE_HZ // 2, first + RATE_HZ + 1))
+    thorax, abdomen = ventilation.thorax[inside], ventilation.abdomen[inside]
+    strongest = np.fmax(np.fmax(thorax, abdomen), ventilation.effort[inside])
+    if np.isnan(strongest).any():
+        return EventType.APNEA, "with no belt to tell its type"
+    moving = strongest > _NO_EFFORT
+    absent = moving.mean() < 0.5 and moving[len(moving) // 2 :].sum() < 2 * RATE_HZ
+    if not absent and moving[: _SHORTEST_PAUSE_S * RATE_HZ].mean() > 0.25:
+        return EventType.OBSTRUCTIVE_APNEA, "with effort"
+    if np.isnan(thorax + abdomen).any():
+        return EventType.APNEA, "with too few belts to tell its type"
+    if absent:
+        return EventType.CENTRAL_APNEA, "without effort"
+    return EventType.MIXED_APNEA, "at first without effort"
+
+
+def find_hypopnea(ventilation: Ventilation, search: Search, rules: Rules) -> Reduction | None:
+    """Look back from a desaturation or an arousal, as a scorer does, for the fall in breathing that caused it."""
+    length = max(round(rules.breathing_event_min_s * RATE_HZ), 1)
+    span = _deepest_dip(ventilation.overall, search, length)
+    if span is None or span[1] / RATE_HZ < search.earliest_end_s:
+        return None
+    first, stop = span
+    sensor = ventilation.for_hypopneas.at(first, stop)
+    needed = rules.hypopnea_fall_pct / 100
+    fall = _fall(ventilation.for_hypopneas.share, first, stop, length, search.lenient)
+    evidence = f"{_name(sensor.label, sensor.kind)} fell {fall:.0%}"
+    if not fall >= needed:
+        thermal = sensor.kind in (Kind.FLOW_THERMAL, Kind.FLOW)
+        belts = _fall(ventilation.effort, first, stop, length, search.lenient)
+        if search.lenient and belts >= needed and fall >= needed / 3:
+            evidence += f" and the belts {belts:.0%}"
+        elif search.lenient and thermal and 1 - (1 - fall) ** _THERMAL_POWER >= needed:
+            evidence += ", which a thermal sensor understates"
+        else:
+            return None
+    return Reduction(first / RATE_HZ, stop / RATE_HZ, EventType.HYPOPNEA, sensor.label, evidence)
+
+
+def _deepest_dip(share: Floats, search: Search, length: int) -> tuple[int, int] | None:
+    """Find the lowest `length` samples near the expected time, and widen them to the breaths that bound them."""
+    start = max(round(search.earliest_s * RATE_HZ), 0)
+    window = np.minimum(share[start : max(round(search.latest_s * RATE_HZ), 0)], _LARGEST_BREATH)
+    if len(window) < length:
+        return None
+    means = np.convolve(window, np.full(length, 1 / length), "valid")
+    centres_s = (start + np.arange(len(means)) + length / 2) / RATE_HZ
+    astray_s = np.maximum(np.maximum(search.expected_onset_s - centres_s, centres_s - search.expected_end_s), 0)
+    costs = means + (astray_s / 25) ** 2
+    if np.isnan(costs).all():
+        return None
+    first = int(np.nanargmin(costs))
+    floor = means[first]
+    below = np.nan_to_num(floor + 0.55 * (max(1, floor / 0.7) - floor) - window, nan=-np.inf) / RATE_HZ
+    return start + first - _reach(below[:first][::-1]), start + first + length + _reach(below[first + length :])
+
+
+def _reach(below: Floats) -> int:
+    """Return how far a dip goes on: to where it has gained most, before a good breath has ended it."""
+    gained = np.concatenate([[0], np.cumsum(np.maximum(below, -_BRIDGED))])
+    ended = np.maximum.accumulate(gained) - gained >= _BRIDGED
+    return int(gained[: ended.argmax() if ended.any() else None].argmax())
+
+
+def _fall(share: Floats, first: int, stop: int, length: int, lenient: bool) -> float:
+    """Return by what share the breaths fell for `length` samples; NaN where the sensor did not work.
+
+    Strictly, every breath counts, against the usual breath. Leniently, their mean counts, against the largest breaths
+    on both sides: real breathing is seldom stable around a desaturation, and those are what a scorer sees.
+    """
+    windows = np.lib.stride_tricks.sliding_window_view(share[first:stop], length)
+    low = np.fmin.reduce(windows.mean(axis=1) if lenient else windows.max(axis=1))
+    before = _largest_breaths(share[max(first - _FLANK_S * RATE_HZ, 0) : first])
+    after = _largest_breaths(share[stop : stop + _FLANK_S * RATE_HZ])
+    baseline = max(1, (before * after) ** 0.5) if lenient else min(1, before)
+    return float(1 - low / max(min(baseline, _LEAST_RECOVERY * after), 1e-9))
+
+
+def _largest_breaths(share: Floats) -> float:
+    largest = np.sort(share[np.isfinite(share)])[-_TWO_BREATHS_S * RATE_HZ :]
+    return float(np.minimum(largest, _LARGEST_BREATH).mean()) if len(largest) else 1
