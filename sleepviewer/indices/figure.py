@@ -71,6 +71,7 @@ class Figures(Struct, frozen=True):
     index_name: str  # "AHI", or "REI" without EEG
     hypopnea_rule: str
     age_years: int | None
+    is_adult: bool  # also where the age is unknown
     incomplete: bool  # epochs between the lights are not scored
     caveats: tuple[str, ...]  # what a reader must know, in sentences
 

@@ -31,7 +31,7 @@ def night_figures(scoring: Scoring, signals: Signals | None = None) -> Figures:
     if not is_adult:
         caveats += (f"The patient is under {ADULT_YEARS}. These rules are for adults, so no severity class is given.",)
     index_name = "REI" if timeline.without_eeg else "AHI"
-    return Figures(night, split, index_name, scoring.rules.hypopnea_rule, age_years, incomplete, caveats)
+    return Figures(night, split, index_name, scoring.rules.hypopnea_rule, age_years, is_adult, incomplete, caveats)
 
 
 def severity(index: float) -> str:
@@ -87,7 +87,8 @@ def _period(
 
 def _age_years(scoring: Scoring) -> int | None:
     born, night = scoring.patient.birth_date, scoring.start.date
-    if not born or not night or born > night:
+    # De-identifying tools date a night to 1 January of 1985 or 2000, which would make a child of an adult.
+    if not born or not night or born > night or (night.year <= 2001 and (night.month, night.day) == (1, 1)):
         return None
     return night.year - born.year - ((night.month, night.day) < (born.month, born.day))
 

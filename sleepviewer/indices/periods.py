@@ -103,9 +103,9 @@ class FigureMaker:
         rows: list[tuple[str, str, Floats, Callable[[Floats], float], str]] = [
             ("spo2_mean_pct", "Mean SpO2", spo2, np.mean, "%"),
             ("spo2_lowest_pct", "Lowest SpO2", spo2, np.min, "%"),
-            ("t90_min", "SpO2 below 90%", spo2, lambda values: np.count_nonzero(values < 90) / 60, "min"),
+            ("t90_min", "SpO2 below 90%", spo2, lambda values: _minutes(values < 90), "min"),
             ("t90_pct", "SpO2 below 90%", spo2, lambda values: 100 * np.mean(values < 90), "%"),
-            ("t88_min", "SpO2 at or below 88%", spo2, lambda values: np.count_nonzero(values <= 88) / 60, "min"),
+            ("t88_min", "SpO2 at or below 88%", spo2, lambda values: _minutes(values <= 88), "min"),
             ("t88_pct", "SpO2 at or below 88%", spo2, lambda values: 100 * np.mean(values <= 88), "%"),
             ("valid_oximetry_min", "Valid oximetry", spo2, lambda values: len(values) / 60, "min"),
             ("heart_rate_mean_bpm", "Mean heart rate", pulse, np.mean, "bpm"),
@@ -117,7 +117,7 @@ class FigureMaker:
 
     def time_figure(self) -> tuple[str, Figure]:
         name = "monitoring_min" if self.timeline.without_eeg else "tst_min"
-        minutes = np.count_nonzero(self.time) / 60 if self.timeline.has_time else None
+        minutes = _minutes(self.time) if self.timeline.has_time else None
         return name, self.figure(name, self.timeline.time_name.capitalize(), minutes, "min", self.time_name)
 
     def by_stage(self) -> tuple[Part, ...]:
@@ -165,9 +165,9 @@ class FigureMaker:
         name = "spo2_lowest_pct"
         figures[name] = part._statistic(name, "Lowest SpO2", part._readings(timeline.spo2), np.min, "%")
         if on_pap:
-            rem_min = None if timeline.without_eeg else np.count_nonzero(part.time & (timeline.codes == REM)) / 60
+            rem_min = None if timeline.without_eeg else _minutes(part.time & (timeline.codes == REM))
             supine = timeline.positions[part.time]
-            supine_min = np.count_nonzero(supine == 0) / 60 if (supine != UNKNOWN_POSITION).any() else None
+            supine_min = _minutes(supine == 0) if (supine != UNKNOWN_POSITION).any() else None
             figures["r_min"] = part.figure("r_min", "Stage R", rem_min, "min")
             figures["supine_min"] = part.figure("supine_min", "Supine", supine_min, "min")
             figures["leak"] = part._statistic("leak", "Median leak", part._readings(timeline.leak), np.median, "")
@@ -185,7 +185,7 @@ class FigureMaker:
             return
         known = valid_flow is not None and self.timeline.has_time
         working = self.time & (False if valid_flow is None else valid_flow)
-        lost_min = (np.count_nonzero(self.time) - np.count_nonzero(working)) / 60 if known else None
+        lost_min = _minutes(self.time & ~working) if known else None
         words = "of sleep" if known else "it needs the recording and its stages"
         yield "flow_lost_min", self.figure("flow_lost_min", "Sleep without airflow signal", lost_min, "min", words)
         with_flow = tally.where(working[tally.seconds].tolist(), "no working flow sensor").unless(not known, words)
@@ -193,7 +193,7 @@ class FigureMaker:
         yield name, self._rate(name, "AHI over valid airflow", with_flow, working, time_name)
 
     def _rate(self, name: str, label: str, tally: Tally, time: Flags, time_name: str) -> Figure:
-        key, label, minutes = self.key_format.format(name), self.label_format.format(label), np.count_nonzero(time) / 60
+        key, label, minutes = self.key_format.format(name), self.label_format.format(label), _minutes(time)
         start_s, stop_s = self.span_s or (0, 0)
         left_out = (
             tuple([out for out in tally.left_out if start_s <= out.event.onset_s < stop_s]) if self.span_s else ()
@@ -230,6 +230,10 @@ class FigureMaker:
             shallow=rules.desaturation_1a_pct,
             deep=rules.desaturation_1b_pct,
         )
+
+
+def _minutes(seconds: Flags) -> float:
+    return int(np.count_nonzero(seconds)) / 60
 
 
 def _pressure_levels(pressure: Floats | None, time: Flags) -> Floats | None:

@@ -1,0 +1,132 @@
+"""Read the scorings of an agreement study."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from sleepviewer.agreement.study import Rater, StagedNight
+from sleepviewer.core import EPOCH_S, SILENT, Lights, Monitor, Scoring, SleepviewerError, Status
+from sleepviewer.core.prediction import most_likely_stages
+from sleepviewer.core.recording import DAY_S
+from sleepviewer.formats.scorings.alignment import real_date
+from sleepviewer.formats.scorings.options import ReadOptions
+from sleepviewer.report.agreement_files import Shelf, paired, shelves_in
+from sleepviewer.review.sources import load_scoring
+
+
+class Cohort(NamedTuple):
+    nights: list[str]
+    scorers: list[Rater]
+    auto: Rater | None
+    clinical: Rater | None
+    unmatched: list[Path]
+    notices: list[str]
+    inputs: list[Path]
+
+
+def read_cohort(
+    scorers: Sequence[Path], auto: Path | None, clinical: Path | None, options: ReadOptions, monitor: Monitor = SILENT
+) -> Cohort:
+    if len({folder.resolve() for folder in scorers}) < len(scorers):
+        raise SleepviewerError("a scorer's folder is named twice, which would count as perfect agreement")
+    panel = [shelf for folder in scorers for shelf in shelves_in(folder)]
+    if not panel:
+        raise SleepviewerError("name at least one scorer's folder")
+    shelves, unmatched = paired([*panel, *(_only_shelf(folder) for folder in (auto, clinical) if folder)])
+    nights, notices = list(shelves[0].files), list[str]()
+    staged: list[list[StagedNight]] = [[] for _ in shelves]
+    unchecked, corrected = 0, 0
+    for done, night in enumerate(nights):
+        monitor.step(done / len(nights), "Reading scorings")
+        scorings = [_load(shelf.files[night], options) for shelf in shelves]
+        unchecked += sum(scoring.suggested_count for scoring in scorings[: len(panel)])
+        if auto and scorings[len(panel)].probabilities is not None:
+            corrected += scorings[len(panel)].statuses.count(Status.CORRECTED)
+            scorings[len(panel)] = _as_the_model_said(scorings[len(panel)])
+        shifts = _shifts(night, scorings, notices)
+        for place, (scoring, shift) in enumerate(zip(scorings, shifts, strict=True)):
+            staged[place].append(_staged(scoring, shift, own_only=place < len(panel)))
+    if unchecked:
+        notices.append(f"Epochs of the scorers that are unchecked suggestions are left out: {unchecked}.")
+    if corrected:
+        notices.append(
+            f"In the automatic scoring, epochs that a person corrected count as the model gave them: {corrected}."
+        )
+    if unmatched:
+        names = ", ".join(f"{path.resolve().parent.name}/{path.name}" for path in unmatched)
+        notices.insert(0, f"Left out, since not every folder has their night: {names}.")
+    raters = [Rater(name, each) for name, each in zip(_names(shelves), staged, strict=True)]
+    inputs = [*unmatched, *(path for shelf in shelves for paths in shelf.files.values() for path in paths)]
+    extra = (raters[len(panel)] if auto else None, raters[-1] if clinical else None)
+    return Cohort(nights, raters[: len(panel)], *extra, unmatched, notices, inputs)
+
+
+def _only_shelf(folder: Path) -> Shelf:
+    first, *others = shelves = shelves_in(folder)
+    if others:
+        names = ", ".join(shelf.name for shelf in shelves)
+        raise SleepviewerError(f"{folder} holds several reviews of a night ({names}); it must hold one scoring of each")
+    return first
+
+
+def _names(shelves: Sequence[Shelf]) -> list[str]:
+    names = [shelf.name for shelf in shelves]
+    return [
+        shelf.name if names.count(shelf.name) == 1 else f"{shelf.folder.resolve().parent.name}/{shelf.name}"
+        for shelf in shelves
+    ]
+
+
+def _load(paths: Sequence[Path], options: ReadOptions) -> Scoring:
+    """A night may be there in several formats, and with its events apart, as long as the stages are the same."""
+    scorings = [load_scoring(path, options=options) for path in paths]
+    first, *others = [scoring for scoring in scorings if any(scoring.stages)] or scorings[:1]
+    if any(other.stages != first.stages for other in others):
+        names = " and ".join(path.name for path in paths)
+        raise SleepviewerError(f"{names} in {paths[0].parent} stage one night differently; keep one of them")
+    return first
+
+
+def _as_the_model_said(scoring: Scoring) -> Scoring:
+    stages = list(scoring.stages)
+    if scoring.probabilities is not None:
+        said = most_likely_stages(scoring.probabilities, np.zeros(len(scoring.probabilities), bool))
+        for epoch, (status, stage) in enumerate(zip(scoring.statuses, said, strict=False)):
+            if status.by_person:
+                stages[epoch] = stage
+    return replace(scoring, stages=tuple(stages))
+
+
+def _shifts(night: str, scorings: Sequence[Scoring], notices: list[str]) -> list[int]:
+    """Return by how many epochs each starts after the earliest. Dates are often dummies, so times of day count."""
+    clocks_s = [scoring.start.time_of_day_s if _has_clock(scoring) else None for scoring in scorings]
+    known = [clock_s for clock_s in clocks_s if clock_s is not None]
+    if len(set(known)) < 2:
+        return [0] * len(scorings)
+    after_s = {clock_s: (clock_s - known[0] + DAY_S / 2) % DAY_S - DAY_S / 2 for clock_s in known}
+    offsets_s = [0 if clock_s is None else after_s[clock_s] - min(after_s.values()) for clock_s in clocks_s]
+    if max(offsets_s) >= 1:
+        notices.append(
+            f"The scorings of {night} start up to {max(offsets_s):.0f} s apart; each epoch is paired with the nearest."
+        )
+    return [round(offset_s / EPOCH_S) for offset_s in offsets_s]
+
+
+def _staged(scoring: Scoring, shift: int, own_only: bool) -> StagedNight:
+    """An unchecked suggestion in a scorer's review is the model's opinion, not the scorer's."""
+    stages, whole = scoring.stages, not (own_only and scoring.suggested_count)
+    if not whole:
+        stages = tuple(
+            stage if status.by_person else None for stage, status in zip(stages, scoring.statuses, strict=True)
+        )
+    marks_s = (scoring.lights.off_s, scoring.lights.on_s)
+    lights = Lights(*(None if mark_s is None else mark_s + shift * EPOCH_S for mark_s in marks_s))
+    return StagedNight((None,) * shift + stages, lights, whole)
+
+
+def _has_clock(scoring: Scoring) -> bool:
+    """Midnight sharp without a real date is a placeholder."""
+    return scoring.start.time is not None and bool(scoring.start.time_of_day_s or real_date(scoring.start))

@@ -1,0 +1,211 @@
+"""The pages of an agreement study."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from sleepviewer import __version__
+from sleepviewer.agreement.bootstrap import SEED, Interval
+from sleepviewer.agreement.study import EPOCH_FIGURES, SLEEP_INDICES, Agreement, Comparison
+from sleepviewer.core import MODEL_STAGES, Floats
+from sleepviewer.report.agreement_folders import Cohort
+from sleepviewer.report.agreement_words import bounds, is_share, number, summary
+from sleepviewer.report.bland_altman import bland_altman
+from sleepviewer.report.document import (
+    MUTED,
+    Block,
+    Cell,
+    Columns,
+    Document,
+    Heading,
+    Notice,
+    Table,
+    Text,
+    Tile,
+    Tiles,
+)
+
+_MOST_SCORERS_IN_A_TABLE = 12
+_NAMES = {
+    "auto_vs_majority": "Automatic vs majority",
+    "auto_vs_clinical": "Automatic vs clinical",
+    "auto_vs_scorers": "Automatic vs scorers",
+    "between_scorers": "Between scorers",
+    "difference": "Difference",
+    "auto_vs_clinical_common": "Automatic vs clinical",
+    "scorers_vs_clinical": "Scorers vs clinical",
+    "difference_clinical": "Difference",
+}
+_SIDE_BY_SIDE = {
+    "the scorers": ("auto_vs_scorers", "between_scorers", "difference"),
+    "the clinical scoring": ("auto_vs_clinical_common", "scorers_vs_clinical", "difference_clinical"),
+}
+_LABELS = {
+    "opa": "Overall agreement",
+    "kappa": "Kappa",
+    **{f"{name}_{stage}": f"{stage} {name.upper()}" for name in ("ppa", "npa", "ppv") for stage in MODEL_STAGES},
+    **{f"icc_{name}": label.partition(",")[0] for name, label in SLEEP_INDICES.items()},
+}
+
+
+def agreement_document(agreement: Agreement, cohort: Cohort, heading: str) -> Document:
+    found = agreement.comparisons
+    blocks: list[Block] = [_tiles(agreement), Heading("Summary"), *map(Text, summary(agreement, len(cohort.nights)))]
+    if cohort.notices:
+        blocks.append(Notice(cohort.notices))
+    for name, reference in (
+        ("auto_vs_majority", "the scorers' majority"),
+        ("auto_vs_clinical", "the clinical scoring"),
+    ):
+        if name in found:
+            blocks += [Heading(f"The automatic scoring against {reference}"), *_by_stage(found[name])]
+    for reference, names in _SIDE_BY_SIDE.items():
+        blocks += _side_by_side(reference, {_NAMES[name]: found[name] for name in names if name in found})
+    blocks += [*_matrices(agreement), *_pairs(agreement, cohort), *_plots(agreement), *_nights(agreement, cohort)]
+    blocks += _method(agreement, cohort)
+    subject = f"Agreement study · {_counted(len(cohort.nights), 'night')} · {_counted(len(cohort.scorers), 'scorer')}"
+    return Document("Agreement study", heading, subject, "", MUTED, f"Sleepviewer {__version__}", blocks)
+
+
+def _tiles(agreement: Agreement) -> Tiles:
+    tiles = []
+    for name in ("between_scorers", "auto_vs_majority", "auto_vs_scorers", "auto_vs_clinical", "scorers_vs_clinical"):
+        if comparison := agreement.comparisons.get(name):
+            kappa, overall = comparison.figures["kappa"].value, comparison.figures["opa"].value
+            note = f"{number('opa', overall, '%')} of epochs"
+            tiles.append(Tile(_NAMES[name], number("kappa", kappa), "kappa", note))
+    return Tiles(tiles)
+
+
+def _by_stage(comparison: Comparison) -> Iterator[Block]:
+    figures = comparison.figures
+    rows = [[stage, *(_cell(f"{name}_{stage}", figures) for name in ("ppa", "npa", "ppv"))] for stage in MODEL_STAGES]
+    yield Table(["Stage", "PPA, %", "NPA, %", "PPV, %"], rows, 0.1)
+    overall = f"Overall agreement, %: {_cell('opa', figures).text}. Kappa: {_cell('kappa', figures).text}."
+    yield Text(f"{overall} {_epoch_words(comparison)}", small=True)
+
+
+def _side_by_side(reference: str, comparisons: dict[str, Comparison]) -> Iterator[Block]:
+    if not comparisons:
+        return
+    first = next(iter(comparisons.values()))
+
+    def table(names: Sequence[str]) -> Table:
+        rows = [
+            [
+                _LABELS[name] + ", %" * is_share(name),
+                *(_cell(name, each.figures, each.is_difference) for each in comparisons.values()),
+            ]
+            for name in names
+        ]
+        return Table(["", *comparisons], rows, 0.19)
+
+    bold = " A difference in bold is significant." * ("Difference" in comparisons)
+    yield Heading(f"Epochs: agreement with {reference}")
+    yield table([name for name in _LABELS if name in EPOCH_FIGURES])
+    yield Text(f"Means over the pairs of scorings. {_epoch_words(first)}{bold}", small=True)
+    if any(figure.value is not None for name, figure in first.figures.items() if name not in EPOCH_FIGURES):
+        yield Heading(f"Sleep indices: ICC with {reference}")
+        yield table([name for name in _LABELS if name not in EPOCH_FIGURES])
+        yield Text(f"Under 0.5 is poor, from 0.75 good and from 0.9 excellent.{bold}", small=True)
+
+
+def _matrices(agreement: Agreement) -> Iterator[Block]:
+    names = ("auto_vs_majority", "auto_vs_clinical", "between_scorers", "scorers_vs_clinical")
+    corners = ("Majority", "Clinical", "Scorer", "Clinical")
+    panels: list[list[Block]] = []
+    for name, corner in zip(names, corners, strict=True):
+        if name in agreement.comparisons and (matrix := agreement.comparisons[name].matrix) is not None:
+            rows = [
+                [stage, *(Cell(str(count), shade=0.9 * count / max(sum(counts), 1)) for count in counts)]
+                for stage, counts in zip(MODEL_STAGES, matrix.tolist(), strict=True)
+            ]
+            panels.append([Heading(f"Confusion: {_NAMES[name].lower()}"), Table([corner, *MODEL_STAGES], rows, 0.17)])
+    for first in range(0, len(panels), 2):
+        yield Columns([*panels, []][first : first + 2])
+    yield Text(
+        "Epochs, summed over pairs of scorings. The reference is in the rows, and shades are shares of a row.", True
+    )
+
+
+def _pairs(agreement: Agreement, cohort: Cohort) -> Iterator[Block]:
+    if 2 < len(cohort.scorers) <= _MOST_SCORERS_IN_A_TABLE:
+        names = [scorer.name for scorer in cohort.scorers]
+        rows = [
+            [name, *("" if row == column else number("kappa", kappa) for column, kappa in enumerate(kappas))]
+            for row, (name, kappas) in enumerate(zip(names, agreement.pair_kappas.tolist(), strict=True))
+        ]
+        yield Heading("Kappa for each pair of scorers")
+        yield Table(["", *names], rows, 0.19)
+
+
+def _plots(agreement: Agreement) -> Iterator[Block]:
+    scorers, auto, clinical = agreement.scorer_indices, agreement.auto_indices, agreement.clinical_indices
+    panel = scorers.mean(axis=0)
+    sets: list[tuple[str, Floats | None, Floats | None]] = [
+        ("automatic minus the scorers' mean", auto, panel),
+        ("automatic minus clinical", auto, clinical)
+        if auto is not None
+        else ("scorers minus clinical", panel, clinical),
+    ]
+    if auto is None and len(scorers) > 1:
+        firsts, seconds = zip(*combinations(scorers, 2), strict=True)
+        sets.insert(0, ("one scorer minus a later one, for every pair", np.vstack(firsts), np.vstack(seconds)))
+    for words, values, reference in sets:
+        if values is not None and reference is not None and agreement.resamples:
+            yield Heading(f"Bland-Altman plots: {words}")
+            yield bland_altman(list(SLEEP_INDICES.values()), values, reference)
+
+
+def _nights(agreement: Agreement, cohort: Cohort) -> Iterator[Block]:
+    names = ("between_scorers", "auto_vs_majority", "auto_vs_clinical", "scorers_vs_clinical")
+    kappas = {
+        _NAMES[name]: values
+        for name in names
+        if name in agreement.comparisons and (values := agreement.comparisons[name].night_kappas) is not None
+    }
+    rows = [
+        [night, *(number("kappa", values[index]) for values in kappas.values())]
+        for index, night in enumerate(cohort.nights)
+    ]
+    yield Heading("Kappa for each night")
+    yield Table(["Night", *kappas], rows, 0.25)
+
+
+def _method(agreement: Agreement, cohort: Cohort) -> Iterator[Block]:
+    roles = [
+        *(("Scorer", scorer) for scorer in cohort.scorers),
+        ("Automatic", cohort.auto),
+        ("Clinical", cohort.clinical),
+    ]
+    yield Heading("Method")
+    yield Table([], [[role, rater.name] for role, rater in roles if rater], 0.19, of_text=True)
+    resampling = (
+        f"In brackets are the median and the 95% interval of {agreement.resamples:,} resamples of whole nights (seed "
+        f"{SEED}). A difference is significant where its interval excludes 0, with no correction for the number of "
+        "figures; one that is not significant does not show equivalence. "
+    )
+    yield Text(
+        f"Figures pool the epochs of all nights. {resampling * bool(agreement.resamples)}The majority is the stage "
+        "that more than half of the scorers give. PPA is the share of the reference's epochs of a stage that the other "
+        "scoring gives that stage too; NPA is the same for all other epochs; PPV is the share of the other scoring's "
+        "epochs of a stage that the reference confirms. Pairs of scorers count in both orders. ICC(A,1) is the "
+        "absolute agreement of indices taken from each scoring's whole night.",
+        small=True,
+    )
+
+
+def _epoch_words(comparison: Comparison) -> str:
+    used, left_out = comparison.epochs or (0, 0)
+    return f"Epochs used: {used:,}; left out: {left_out:,}."
+
+
+def _cell(name: str, figures: dict[str, Interval], is_difference: bool = False) -> Cell:
+    figure = figures[name]
+    spread = "" if figure.median is None else f"  ({number(name, figure.median)}; {bounds(name, figure)})"
+    return Cell(number(name, figure.value) + spread, strong=is_difference and bool(figure.excludes_zero))
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,179 @@
+"""The hypnogram with the night's events and trends, on one clock axis."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from sleepviewer.core import EPOCH_S, HYPOPNEAS, MODEL_STAGES, EventType, Flags, Floats, Stage, Status
+from sleepviewer.dsp.runs import runs
+from sleepviewer.indices.positions import POSITION_ORDER
+from sleepviewer.indices.sleep import UNSCORABLE
+from sleepviewer.indices.timeline import Timeline
+from sleepviewer.report.document import ACCENT, INK, MUTED, PANEL, RULE, Chart
+from sleepviewer.report.drawing import Drawing, Point, Scale
+
+_WIDTH, _LEFT, _RIGHT = 1000, 152, 984
+_ROW, _GAP = 16, 14
+_STAGE_COLOURS = {Stage.W: "#e0a02b", Stage.R: "#c8473c", Stage.N1: "#79b8dd", Stage.N2: "#3a80bd", Stage.N3: "#1b3a6b"}
+_EVENT_ROWS = (
+    ("Obstructive apnea", {EventType.OBSTRUCTIVE_APNEA}, "#c8473c"),
+    ("Central apnea", {EventType.CENTRAL_APNEA}, "#1b4f82"),
+    ("Mixed apnea", {EventType.MIXED_APNEA}, "#8a5aa8"),
+    ("Apnea", {EventType.APNEA}, "#c8473c"),
+    ("Hypopnea", HYPOPNEAS, "#d98a1c"),
+    ("RERA", {EventType.RERA}, "#a8812f"),
+    ("Desaturation", {EventType.DESATURATION}, "#3a80bd"),
+    ("Arousal", {EventType.AROUSAL}, "#23866a"),
+    ("Limb movement", {EventType.LIMB_MOVEMENT, EventType.PLMS}, "#8a5aa8"),
+)
+
+
+def night_chart(timeline: Timeline) -> Chart | None:
+    """Return None for a night with nothing to draw."""
+    return _NightChart(timeline).draw()
+
+
+class _NightChart:
+    """Each lane draws itself at `top`, and moves it down."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline, self.scoring = timeline, timeline.scoring
+        self.x = Scale(*_shown_span(timeline), _LEFT, _RIGHT)
+        self.drawing = Drawing(_WIDTH)
+        self.top = 24.0
+
+    def draw(self) -> Chart | None:
+        timeline, first = self.timeline, self.top
+        self._hypnogram()
+        self._reviewed()
+        self._events()
+        self._trend("SpO2, %", timeline.spo2, ACCENT, 84, (80, 100), guide=90)
+        self._trend("Pulse, bpm", timeline.pulse, "#c8473c", 48, (50, 80))
+        self._positions()
+        self._trend("PAP, cmH2O", timeline.pressure, "#23866a", 48, (0, 10))
+        self._trend("Leak", timeline.leak, MUTED, 36, (0, 10))
+        if self.top == first:
+            return None
+        self._marks(self.top - _GAP)
+        for time_s in self._ticks_s():
+            self.drawing.label(self.x(time_s), self.top - 2, self.scoring.start.clock(time_s)[:5], "middle")
+        return self.drawing.chart(self.top + 8, "Hypnogram, events and trends of the night")
+
+    def _hypnogram(self) -> None:
+        codes = self.timeline.epoch_codes
+        if self.timeline.without_eeg or not (codes <= UNSCORABLE).any():
+            return
+        top = self._lane("Stage", 5 * 21)
+        middles = {MODEL_STAGES.index(stage): top + 21 * (row + 0.5) for row, stage in enumerate(_STAGE_COLOURS)}
+        self.drawing.bars(self._spans(codes == UNSCORABLE, EPOCH_S), top, 5 * 21, "#c9ced4", 0.8)
+        for epoch in np.flatnonzero((codes[1:] != codes[:-1]) & (np.maximum(codes[1:], codes[:-1]) < UNSCORABLE)):
+            if self.x.low < (time_s := (int(epoch) + 1) * EPOCH_S) < self.x.high:
+                x = self.x(time_s)
+                self.drawing.line([(x, middles[codes[epoch]]), (x, middles[codes[epoch + 1]])], "#9aa7b4", 0.6)
+        for stage, colour in _STAGE_COLOURS.items():
+            code = MODEL_STAGES.index(stage)
+            self.drawing.label(_LEFT - 8, middles[code], stage, "end")
+            self.drawing.bars(self._spans(codes == code, EPOCH_S), middles[code] - 4.5, 9, colour, 0.9)
+
+    def _reviewed(self) -> None:
+        if Status.SUGGESTED in self.scoring.statuses and not self.timeline.without_eeg:
+            self.top -= _GAP - 3
+            reviewed = np.array([status.by_person for status in self.scoring.statuses])
+            self._row(self._lane("", _ROW), "Reviewed", self._spans(reviewed, EPOCH_S), MUTED)
+
+    def _events(self) -> None:
+        shown = [event for event in self.scoring.events if self.x.low <= event.end_s and event.onset_s <= self.x.high]
+        rows = [
+            (label, spans, colour)
+            for label, types, colour in _EVENT_ROWS
+            if (spans := [(self.x(event.onset_s), self.x(event.end_s)) for event in shown if event.type in types])
+        ]
+        self._rows("", rows)
+
+    def _positions(self) -> None:
+        rows = [
+            (str(position), spans, INK if position is EventType.SUPINE else "#8795a4")
+            for code, position in enumerate(POSITION_ORDER)
+            if (spans := self._spans(self.timeline.positions == code, 1))
+        ]
+        self._rows("Position", rows)
+
+    def _trend(
+        self,
+        title: str,
+        values: Floats | None,
+        colour: str,
+        height: int,
+        least_range: Point,
+        guide: float | None = None,
+    ) -> None:
+        """Draw the lowest and highest value of each column, so that no nadir is lost."""
+        first = max(int(self.x.low), 0)
+        shown = np.empty(0) if values is None else values[first : int(self.x.high)]
+        if not np.isfinite(shown).any():
+            return
+        low = min(least_range[0], 10 * math.floor(np.nanmin(shown) / 10))
+        high = max(least_range[1], 5 * math.ceil(np.nanmax(shown) / 5))
+        top = self._lane(title, height)
+        y = Scale(low, high, top + height, top)
+        for value in (low, high) if guide is None else (low, guide, high):
+            self.drawing.label(_LEFT - 8, min(max(y(value), top + 5), top + height - 5), f"{value:g}", "end")
+        if guide:
+            self.drawing.line([(_LEFT, y(guide)), (_RIGHT, y(guide))], MUTED, 0.6, dashed=True)
+        starts = np.arange(0, len(shown), math.ceil(len(shown) / 1200))
+        lows, highs = np.fmin.reduceat(shown, starts), np.fmax.reduceat(shown, starts)
+        for start, stop in runs(np.isfinite(lows)):
+            columns = zip((starts[start:stop] + first).tolist(), highs[start:stop], lows[start:stop], strict=True)
+            self.drawing.line([(self.x(second), y(value)) for second, *ends in columns for value in ends], colour, 0.8)
+
+    def _marks(self, bottom: float) -> None:
+        lights, treatment_s = self.scoring.lights, self.scoring.treatment_start_s
+        marks = (
+            (lights.off_s, "Lights off", "start"),
+            (treatment_s, "Treatment", "middle"),
+            (lights.on_s, "Lights on", "end"),
+        )
+        for time_s, name, anchor in marks:
+            if time_s is not None:
+                self.drawing.line([(self.x(time_s), 18), (self.x(time_s), bottom)], INK, 0.9, dashed=True)
+                self.drawing.label(self.x(time_s), 8, name, anchor, INK)
+
+    def _rows(self, title: str, rows: list[tuple[str, list[Point], str]]) -> None:
+        if rows:
+            top = self._lane(title, _ROW * len(rows))
+            for index, row in enumerate(rows):
+                self._row(top + index * _ROW, *row)
+
+    def _row(self, top: float, label: str, spans: list[Point], colour: str) -> None:
+        self.drawing.label(_LEFT - 8, top + _ROW / 2, label, "end")
+        self.drawing.bars(spans, top + 3, _ROW - 6, colour, 0.9)
+
+    def _lane(self, title: str, height: float) -> float:
+        top = self.top
+        self.top += height + _GAP
+        self.drawing.bars([(_LEFT, _RIGHT)], top, height, PANEL)
+        self.drawing.bars([(self.x(time_s), 0) for time_s in self._ticks_s()], top, height, RULE, 0.8)
+        self.drawing.label(0, top + height / 2, title, colour=INK, strong=True)
+        return top
+
+    def _spans(self, flags: Flags, step_s: float) -> list[Point]:
+        spans = [(self.x(start * step_s), self.x(stop * step_s)) for start, stop in runs(flags).tolist()]
+        return [(left, right) for left, right in spans if right > left]
+
+    def _ticks_s(self) -> Iterator[float]:
+        length_s, clock_s = self.x.high - self.x.low, self.scoring.start.time_of_day_s
+        steps_s = (60 * minutes for minutes in (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720))
+        step_s = next((step for step in steps_s if length_s / step <= 13), 86_400)
+        for index in range(
+            math.ceil((self.x.low + clock_s) / step_s), math.floor((self.x.high + clock_s) / step_s) + 1
+        ):
+            yield index * step_s - clock_s
+
+
+def _shown_span(timeline: Timeline) -> tuple[float, float]:
+    """The recording time, and up to half an hour on each side of it."""
+    sleep, length_s = timeline.sleep, len(timeline.codes)
+    if not sleep.trt_min:
+        return 0, max(length_s, 60, *(event.end_s for event in timeline.scoring.events))
+    return min(sleep.start_s, max(sleep.start_s - 1800, 0)), max(sleep.stop_s, min(sleep.stop_s + 1800, length_s))

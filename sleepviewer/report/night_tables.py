@@ -1,0 +1,183 @@
+"""The tables of a night's report."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from sleepviewer.core import MODEL_STAGES, EventType, Scoring, Status
+from sleepviewer.indices.figure import Figure, Figures, Part, Period
+from sleepviewer.report.document import Block, Cell, Columns, Heading, Table, Text
+
+_BREATHING_ROWS = (
+    ("Obstructive apneas", "obstructive_apnea_count", "oai"),
+    ("Central apneas", "central_apnea_count", "cai"),
+    ("Mixed apneas", "mixed_apnea_count", "mai"),
+    ("All apneas", "apnea_count", "ai"),
+    ("Hypopneas", "hypopnea_count", "hi"),
+    ("RERAs", "rera_count", "rera_index"),
+)
+_OTHER_FINDINGS = {
+    EventType.SNORING: "Snoring",
+    EventType.CHEYNE_STOKES: "Cheyne-Stokes breathing",
+    EventType.HYPOVENTILATION: "Hypoventilation",
+    EventType.BRUXISM: "Bruxism",
+    EventType.R_WITHOUT_ATONIA: "REM without atonia",
+    EventType.SINUS_TACHYCARDIA: "Sinus tachycardia",
+    EventType.WIDE_COMPLEX_TACHYCARDIA: "Wide complex tachycardia",
+    EventType.NARROW_COMPLEX_TACHYCARDIA: "Narrow complex tachycardia",
+    EventType.BRADYCARDIA: "Bradycardia",
+    EventType.ASYSTOLE: "Asystole",
+    EventType.ATRIAL_FIBRILLATION: "Atrial fibrillation",
+}
+
+
+def marked(figure: Figure) -> str:
+    """Return its number, with an asterisk where it is provisional."""
+    return figure.number + "*" * figure.provisional
+
+
+def figure_tables(figures: Figures, scoring: Scoring) -> Iterator[Block]:
+    if figures.index_name == "AHI":
+        yield from _sleep(figures)
+    for period in figures.breathing_periods:
+        suffix = f": {period.label.lower()} period" if figures.split else ""
+        yield Columns([[*_breathing(period, figures, suffix)], [*_oximetry(period, suffix)]])
+        yield from _by_state(period, figures, suffix)
+        yield from _by_pressure(period, figures)
+    yield Columns([[*_arousals_and_limbs(figures)], [*_other_findings(scoring)]])
+
+
+def _sleep(figures: Figures) -> Iterator[Block]:
+    periods = (figures.night, *figures.split)
+    names = ("trt_min", "tst_min", "se_pct", "sl_min", "rem_latency_min", "waso_min", "awakening_count")
+    header = ["", *(period.label for period in periods)] if figures.split else ["", "Value"]
+    rows = [
+        [_with_unit(figures.night.figures[name]), *(marked(each.figures[name]) for each in periods)] for name in names
+    ]
+    continuity = [Heading("Sleep"), Table(header, rows, 0.46 if figures.split else 0.7)]
+    stages = [(str(stage), stage.lower()) for stage in MODEL_STAGES] + [
+        (label, name) for label, name in (("U", "u"), ("Not scored", "not_scored")) if figures[f"{name}_min"].value
+    ]
+    rows = [
+        [label, *(marked(each.figures[key]) if key in each.figures else "" for each in periods for key in keys)]
+        for label, name in stages
+        for keys in [(f"{name}_min", f"{name}_pct")]
+    ]
+    if figures.split:
+        header = ["", *(name for period in periods for name in (f"{period.label}, min", "% of sleep"))]
+        yield from (*continuity, Heading("Stages"), Table(header, rows, 0.12))
+    else:
+        yield Columns([continuity, [Heading("Stages"), Table(["", "Minutes", "% of sleep"], rows)]])
+
+
+def _breathing(period: Period, figures: Figures, suffix: str) -> Iterator[Block]:
+    found, name = period.figures, figures.index_name.lower()
+    yield Heading(f"Breathing{suffix}")
+    if found["ai"].value is None:
+        yield _unavailable(found["ai"])
+        return
+    rows: list[Sequence[str | Cell]] = [
+        [label, marked(found[count]), marked(found[index])] for label, count, index in _BREATHING_ROWS
+    ]
+    for rule in sorted(("1A", "1B"), key=lambda rule: rule != figures.hypopnea_rule):
+        row = _index_row(f"{figures.index_name}, rule {rule}", found[f"{name}_{rule.lower()}"])
+        rows.append([Cell(cell, strong=rule == figures.hypopnea_rule) for cell in row])
+    rows.append(_index_row("RDI", found["rdi"]))
+    if found[name].provisional and found[f"{name}_checked"].value not in (None, found[name].value):
+        rows.append(_index_row("Checked events only", found[f"{name}_checked"]))
+    if "flow_lost_min" in found and found["flow_lost_min"].value:
+        rows.append(_index_row("AHI over valid airflow", found["ahi_valid_flow"]))
+    yield Table(["", "Count", "Per hour"], rows, 0.54)
+
+
+def _oximetry(period: Period, suffix: str) -> Iterator[Block]:
+    found = period.figures
+    yield Heading(f"Oximetry and pulse{suffix}")
+    names = ["spo2_mean_pct", "spo2_lowest_pct", "t90_min", "t90_pct", "t88_min", "odi3", "odi4", "valid_oximetry_min"]
+    names += ["heart_rate_mean_bpm", "heart_rate_highest_bpm"]
+    if all(found[name].value is None for name in names):
+        yield _unavailable(found["spo2_mean_pct"])
+        return
+    rows = [[_with_unit(found[name], period), marked(found[name])] for name in names]
+    yield Table(["", "Value"], rows, 0.75)
+
+
+def _by_state(period: Period, figures: Figures, suffix: str) -> Iterator[Block]:
+    index, home = figures.index_name.lower(), figures.index_name == "REI"
+    parts = [*period.by_stage, *period.by_position]
+    if period.non_supine and len(period.by_position) > 2:
+        parts.append(period.non_supine._replace(label="All non-supine"))
+    columns = {
+        "monitoring_min" if home else "tst_min": "Minutes",
+        index: f"{figures.index_name} {figures.hypopnea_rule}",
+        **({f"{index}_1b": f"{figures.index_name} 1B"} if figures.hypopnea_rule == "1A" else {}),
+        **{"oai": "Obstr. apneas", "cai": "Central apneas", "hi": "Hypopneas", "odi3": "ODI"},
+        **{"ari": "Arousals", "plmi": "PLMs", "spo2_lowest_pct": "Lowest SpO2, %"},
+    }
+    table = _parts_table(parts, columns)
+    if len(table.header) > 2:
+        by = " and ".join(["stage"] * bool(period.by_stage) + ["position"] * bool(period.by_position))
+        yield Heading(f"By {by}{suffix}")
+        yield table
+        yield Text(f"Events per hour of {'valid recording' if home else 'sleep'} in that state.", small=True)
+
+
+def _by_pressure(period: Period, figures: Figures) -> Iterator[Block]:
+    if period.by_pressure:
+        columns = {
+            "monitoring_min" if figures.index_name == "REI" else "tst_min": "Minutes",
+            **{"r_min": "In R, min", "supine_min": "Supine, min"},
+            figures.index_name.lower(): f"{figures.index_name} {figures.hypopnea_rule}",
+            **{"oai": "Obstr. apneas", "cai": "Central apneas", "hi": "Hypopneas", "ari": "Arousals"},
+            **{"spo2_lowest_pct": "Lowest SpO2, %", "leak": "Median leak"},
+        }
+        yield Heading("By pressure")
+        yield _parts_table(period.by_pressure, columns)
+        yield Text("Events per hour at that pressure. Leak is in the device's unit.", small=True)
+
+
+def _parts_table(parts: Sequence[Part], columns: dict[str, str]) -> Table:
+    """Leave out the columns that have no value."""
+    names = [name for name in columns if any(part.figures[name].value is not None for part in parts)]
+    rows = [[part.label, *(marked(part.figures[name]) for name in names)] for part in parts]
+    return Table(["", *(columns[name] for name in names)], rows, 0.15)
+
+
+def _arousals_and_limbs(figures: Figures) -> Iterator[Block]:
+    found = figures.night.figures
+    pairs = [("arousal_count", "ari"), ("limb_movement_count", "lmi"), ("plm_count", "plmi")]
+    pairs += [("plm_arousal_count", "plm_arousal_index")]
+    yield Heading("Arousals and limb movements")
+    if found["ari"].value is None and found["lmi"].value is None:
+        yield Text(
+            f"n/a: {'; '.join(dict.fromkeys([found['ari'].denominator, found['lmi'].denominator]))}.", small=True
+        )
+    else:
+        rows = [[found[count].label, marked(found[count]), marked(found[index])] for count, index in pairs]
+        yield Table(["", "Count", "Per hour"], rows, 0.54)
+
+
+def _other_findings(scoring: Scoring) -> Iterator[Block]:
+    counts = Counter(event.type for event in scoring.events)
+    rows = []
+    for event_type, label in _OTHER_FINDINGS.items():
+        if counts[event_type]:
+            events = [event for event in scoring.events if event.type is event_type]
+            mark = "*" * any(event.status is Status.SUGGESTED for event in events)
+            rows.append([label, f"{len(events)}{mark}", f"{sum(event.duration_s for event in events) / 60:.1f}{mark}"])
+    if rows:
+        yield Heading("Other findings")
+        yield Table(["In the whole recording", "Count", "Minutes"], rows, 0.54)
+
+
+def _index_row(label: str, index: Figure) -> list[str]:
+    count = index.number if index.value is None else f"{len(index.events)}{'*' * index.provisional}"
+    return [label, count, marked(index)]
+
+
+def _with_unit(figure: Figure, period: Period | None = None) -> str:
+    label = figure.label.removesuffix(f", {period.label.lower()}") if period else figure.label
+    return f"{label}, {figure.unit.replace('/h', 'per hour')}" if figure.unit else label
+
+
+def _unavailable(figure: Figure) -> Text:
+    return Text(f"n/a: {figure.denominator}.", small=True)

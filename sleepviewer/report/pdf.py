@@ -1,0 +1,92 @@
+"""Put a document on pages."""
+
+import sys
+from collections.abc import Iterable
+from functools import cache
+
+from PySide6.QtCore import QBuffer, QCoreApplication, QLocale, QMarginsF
+from PySide6.QtGui import QFontDatabase, QPageSize, QPainter, QPdfWriter
+
+from sleepviewer.core import SleepviewerError
+from sleepviewer.report.document import ACCENT, INK, MUTED, RULE, Document
+from sleepviewer.report.strips import DOTS_PER_POINT, Strip, Style, block_strips, box, paragraph, row, stack, text
+
+_MARGIN = 42  # lengths are in points
+_TOP = 30
+
+
+def pdf_bytes(document: Document) -> bytes:
+    """Return the document on the paper that the user's locale uses, US Letter or A4."""
+    if QCoreApplication.instance() is None:
+        _start_qt()
+    if not QFontDatabase.families():
+        raise SleepviewerError("no font is installed, so a PDF would be blank; install one, or write .html")
+    is_us = QLocale.system().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
+    paper = QPageSize(QPageSize.PageSizeId.Letter if is_us else QPageSize.PageSizeId.A4)
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setPageSize(paper)
+    writer.setPageMargins(QMarginsF())
+    writer.setResolution(72 * DOTS_PER_POINT)
+    writer.setTitle(document.title)
+    writer.setCreator("Sleepviewer")
+    width, bottom = paper.sizePoints().width() - 2 * _MARGIN, paper.sizePoints().height() - _MARGIN - 4
+    top = _running_head(document, width)
+    pages = _paginate([_title(document, width), *block_strips(document.blocks, width)], bottom - _TOP - top.height)
+    painter = QPainter(writer)
+    try:
+        for number, page in enumerate(pages, 1):
+            if number > 1:
+                writer.newPage()
+            stack([top, *page]).paint(painter, _MARGIN, _TOP)
+            _foot(document.footer, f"Page {number} of {len(pages)}", width).paint(painter, _MARGIN, bottom + 8)
+    finally:
+        painter.end()
+    return bytes(buffer.data().data())
+
+
+@cache
+def _start_qt() -> QCoreApplication:
+    """The cache keeps it alive. It is one for widgets, since a process that opens a window later gets no other."""
+    from PySide6.QtWidgets import QApplication
+
+    # Elsewhere the usual platform needs no display, and the offscreen one finds no fonts.
+    return QApplication(["sleepviewer", *([] if sys.platform in ("win32", "darwin") else ["-platform", "offscreen"])])
+
+
+def _paginate(strips: Iterable[Strip], height: float) -> list[list[Strip]]:
+    groups: list[list[Strip]] = [[]]
+    for strip in strips:
+        groups[-1].append(strip)
+        if not strip.keep_with_next:
+            groups.append([])
+    pages: list[list[Strip]] = [[]]
+    used = 0.0
+    for group in filter(None, groups):
+        needed = sum(strip.height for strip in group)
+        if pages[-1] and used + needed > height:
+            pages.append([group[0].repeat] if group[0].repeat else [])
+            used = sum(strip.height for strip in pages[-1])
+        pages[-1] += group
+        used += needed
+    return pages
+
+
+def _running_head(document: Document, width: float) -> Strip:
+    subject = text(document.subject, Style(8, INK, strong=True), 0.66 * width, most_lines=3)
+    status = text(
+        document.status, Style(8, document.status_colour, strong=True, right=True), 0.34 * width, most_lines=3
+    )
+    return box(box(row([(0, subject), (0.66 * width, status)]), width, bottom=5, underline=RULE), width, bottom=4)
+
+
+def _title(document: Document, width: float) -> Strip:
+    lab = stack(paragraph(document.heading, Style(8.5, MUTED, right=True), 0.45 * width)[:8])
+    title = text(document.title, Style(18, ACCENT, strong=True), 0.55 * width)
+    return box(row([(0, title), (0.55 * width, box(lab, width, top=3))]), width, top=7, bottom=3)
+
+
+def _foot(footer: str, page: str, width: float) -> Strip:
+    left, right = text(footer, Style(7, MUTED), 0.85 * width, most_lines=2), Style(7, MUTED, right=True)
+    return row([(0, left), (0.85 * width, text(page, right, 0.15 * width))])

@@ -1,0 +1,50 @@
+"""Write a report in the format that its name ends in."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import msgspec
+
+from sleepviewer.core import FormatError
+from sleepviewer.core.files import RESOURCES, write_atomically
+from sleepviewer.report import document as palette
+from sleepviewer.report.document import Document
+
+REPORT_FORMATS = {".pdf": "PDF", ".html": "Web page", ".json": "JSON"}
+
+
+def check_report_path(path: Path) -> None:
+    """Refuse before the work what could not be written after it."""
+    if path.suffix.lower() not in REPORT_FORMATS:
+        raise FormatError(f"a report cannot be named {path.name}; end its name in {', '.join(REPORT_FORMATS)}")
+    if path.name.lower().endswith(".review.json"):
+        raise FormatError(f"{path.name} is the name of a saved review; choose another for the report")
+    if not path.parent.is_dir():
+        raise FormatError(f"there is no folder {path.parent} to write {path.name} in")
+
+
+def write_as(path: Path, fields: Mapping[str, object], compose: Callable[[], Document]) -> None:
+    ending = path.suffix.lower()
+    if ending == ".json":
+        content = msgspec.json.format(msgspec.json.encode(fields, enc_hook=float), indent=1) + b"\n"
+    elif ending == ".html":
+        content = html_text(compose()).encode(errors="replace")
+    else:
+        from sleepviewer.report.pdf import pdf_bytes
+
+        content = pdf_bytes(compose())
+    write_atomically(path, content)
+
+
+def html_text(document: Document) -> str:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(RESOURCES / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["kind"] = lambda block: type(block).__name__
+    return environment.get_template("report.html").render(document=document, palette=palette)
