@@ -1,4 +1,4 @@
-"""Eyes open or closed, from the hindmost EEG. The biocalibration's spectra are in `eyes_alpha`."""
+"""Eyes open or closed, from the hindmost EEG. The other `eyes_` modules are used through this one."""
 
 from collections.abc import Iterable, Sequence
 
@@ -17,6 +17,7 @@ from sleepviewer.core import (
     Recording,
     Stage,
 )
+from sleepviewer.detection.eyes_alpha import Biocalibration, alpha_share, biocalibration
 from sleepviewer.detection.eyes_channels import (
     FRONTAL_ROW,
     LAST_OCCIPITAL_ROW,
@@ -25,8 +26,18 @@ from sleepviewer.detection.eyes_channels import (
     row_of,
 )
 from sleepviewer.detection.eyes_features import MEASURES, WINDOW_S, merged, window_measures
-from sleepviewer.detection.eyes_marks import marked_windows
+from sleepviewer.detection.eyes_marks import annotated_marks, marked_windows, marks_eyes
 from sleepviewer.detection.eyes_model import EyeModel, Regions, can_refit
+
+__all__ = [
+    "Biocalibration",
+    "EyeStates",
+    "alpha_share",
+    "annotated_marks",
+    "biocalibration",
+    "eye_states",
+    "marks_eyes",
+]
 
 _BLOCK_WINDOWS = 900
 _MARGIN_S = 4

@@ -18,6 +18,7 @@ _BAND_STARTS = (0, 1, 3, 4, 5, 6, 7, 9, 12)  # in packets: single ones around al
 _BANDS = len(_BAND_STARTS)
 MEASURES = _BANDS + 3
 _ALPHA, _BESIDE_ALPHA = slice(3, 6), [1, 2, 8]
+_WATCHED = [0, 1, 4, 8]  # bands whose unsteadiness tells of blinks, or of alpha that waxes and wanes
 _CONTEXT_WINDOWS = 15
 
 
@@ -42,6 +43,10 @@ def window_measures(samples: Floats, rate_hz: float, onsets_s: Floats) -> Floats
     return measures
 
 
+def band_energies(measures: Floats) -> Floats:
+    return measures[:, :_BANDS]
+
+
 def merged(channels: Iterable[Floats]) -> Floats:
     """Average the measures of the channels that work in each window, each about its own usual energy."""
     stack = np.stack(list(channels))
@@ -52,8 +57,8 @@ def merged(channels: Iterable[Floats]) -> Floats:
 
 def gain_free_features(measures: Floats) -> Floats:
     """Return features that mean the same in any person and at any gain. Every window must have measures."""
-    bands = measures[:, :_BANDS]
-    varying = bands[:, [0, 1, 4, 8]] - bands[:1, [0, 1, 4, 8]]
+    bands = band_energies(measures)
+    varying = bands[:, _WATCHED]
     variance = moving_mean(varying**2, _CONTEXT_WINDOWS) - moving_mean(varying, _CONTEXT_WINDOWS) ** 2
     return np.hstack([bands - bands[:, 1:].mean(axis=1, keepdims=True), measures[:, _BANDS:], np.log(variance + 0.05)])
 

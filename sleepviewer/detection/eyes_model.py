@@ -17,11 +17,11 @@ SHIPPED = RESOURCES / "models" / "eyes"
 _KIND = BundleKind("eye state", 1)
 LEAST_MARKED_WINDOWS = 3  # of each state, to refit
 _MOST_MARKED_WINDOWS = 2000
-_CHAIN = Chain(0.01, 0.01)
+_CHAIN = Chain(0.02, 0.02)
 # Neighbouring windows err alike, so each counts for less than it claims.
 _TRUST = 0.5
 # The share of the variance in alpha that two levels must explain, for even odds that both states are there.
-_SPLIT_SHARE = {True: 0.2, False: 0.35}
+_SPLIT_SHARE = {True: 0.18, False: 0.33}
 
 
 class Regions(NamedTuple):
@@ -64,14 +64,16 @@ class EyeModel(NamedTuple):
         evidence, alpha = self._general_evidence(measures), alpha_level(measures[0])
         is_open, is_closed = (flags[known] for flags in marked) if marked else (known[:0], known[:0])
         if can_refit(is_open, is_closed):
-            evidence = evidence / 2 + self._personal_evidence(measures, is_open, is_closed)
+            # The general model errs mostly by an offset for the person, which the marks reveal.
+            evidence -= (evidence[is_open].mean() + evidence[is_closed].mean()) / 2
+            evidence = _TRUST * (evidence / 2 + self._personal_evidence(measures, is_open, is_closed))
             either = is_open | is_closed
             levels = _Levels.of(alpha[either], is_closed[either].astype(float))
-            evidence = _TRUST * evidence + levels.weight(regions.is_occipital) * levels.evidence(alpha)
+            evidence += levels.weight(regions.is_occipital) * levels.evidence(alpha)
         else:
             levels = _Levels.found(alpha)
             weight = levels.weight(regions.is_occipital)
-            evidence = (1 - weight) * _TRUST * evidence + weight * levels.evidence(alpha)
+            evidence = (1 - weight) * evidence + weight * levels.evidence(alpha)
         p_closed[known] = sigmoid(_CHAIN.smoothed(evidence))
         return p_closed
 

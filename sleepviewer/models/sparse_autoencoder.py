@@ -11,8 +11,8 @@ from sleepviewer.models.dense import Descent, Layer, descend
 
 
 class Sparsity(NamedTuple):
-    activation: float = 0.2  # ρ: the mean activation that each unit should have
-    weight: float = 0.1  # β
+    activation: float = 0.2  # rho: the mean activation that each unit should have
+    weight: float = 0.1  # beta
 
 
 def sparse_encoders(
@@ -31,7 +31,7 @@ def sparse_encoders(
 def autoencoder_gradients(
     encoder: Layer, decoder: Layer, sparsity: Sparsity, decay: float, rows: Floats
 ) -> list[Layer]:
-    """Return the slopes of half the squared error, plus weight decay, plus β KL(ρ ‖ mean activation) for each unit."""
+    """Return the slopes of half the squared error, plus weight decay, plus each unit's KL penalty."""
     hidden = encoder.activations(rows)
     errors = decoder.scores(hidden) - rows
     mean = hidden.mean(axis=0).clip(1e-4, 1 - 1e-4)

@@ -41,7 +41,7 @@ def read_apnea_ecg(folder: Path) -> list[Night]:
 
     nights = []
     for row in csv.DictReader((folder / "records.csv").read_text(encoding="utf-8").splitlines()):
-        beats, labels = (wfdb.rdann(str(folder / row["record"]), ending) for ending in ("qrs", "apn"))
+        beats, labels = (wfdb.read_annotations(folder / row["record"], annotator=end) for end in ("qrs", "apn"))
         intervals = Intervals.between(beats.sample[np.array(beats.symbol) != "|"] / beats.fs)
         person = " ".join(row[field] for field in ("age", "sex", "height", "weight"))
         apnea = np.array(labels.symbol) == "A"

@@ -12,7 +12,7 @@ from sleepviewer.detection.eyes_features import WINDOW_S, gain_free_features, me
 from sleepviewer.detection.eyes_model import SHIPPED, EyeModel, Regions, head_features
 from sleepviewer.models.eye_ensemble import EnsembleSettings, fit_ensemble
 
-_RATE_HZ = 200
+RATE_HZ = 200
 
 
 class Run(NamedTuple):
@@ -32,8 +32,8 @@ def read_runs(folder: Path) -> list[Run]:
             for name, counts in saved.items():
                 state, session = name.split("_")
                 samples = counts.T / 10
-                onsets_s = np.arange(len(counts) // (WINDOW_S * _RATE_HZ)) * float(WINDOW_S)
-                measures = np.stack([window_measures(channel, _RATE_HZ, onsets_s) for channel in samples])
+                onsets_s = np.arange(len(counts) // (WINDOW_S * RATE_HZ)) * float(WINDOW_S)
+                measures = np.stack([window_measures(channel, RATE_HZ, onsets_s) for channel in samples])
                 runs.append(Run(path.stem, session, state == "closed", samples, measures))
     return runs
 

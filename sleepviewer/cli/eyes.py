@@ -1,0 +1,47 @@
+"""The `eyes` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from sleepviewer.cli.console import print_notices, progress_bar
+from sleepviewer.core import AlphaFinding, SleepviewerError
+from sleepviewer.core.files import refuse_to_overwrite, write_atomically
+from sleepviewer.detection.eyes import annotated_marks, biocalibration, eye_states, marks_eyes
+from sleepviewer.formats.csv_cells import csv_bytes
+from sleepviewer.formats.recordings import open_recording
+from sleepviewer.review.sources import load_scoring
+
+
+def eyes(
+    recording: Annotated[Path, Argument(help="The recording.")],
+    output: Annotated[Path, Option("--output", "-o", help="The table to write, a row for every 2 s; ends in .csv.")],
+    scoring: Annotated[
+        Path | None, Option(help="A scoring or review that marks eyes open and closed. Its sleep is left empty.")
+    ] = None,
+) -> None:
+    """Tell open eyes from closed by the hindmost EEG, refitted to the patient where both states are marked."""
+    if output.suffix.lower() != ".csv":
+        raise SleepviewerError(f"the eye state is written as CSV; give {output.name} the ending .csv")
+    refuse_to_overwrite(output, [recording, scoring])
+    opened = open_recording(recording)
+    scored = load_scoring(scoring, opened) if scoring else None
+    marks = scored.events if scored and marks_eyes(scored.events) else annotated_marks(opened)
+    with progress_bar("Eye state") as monitor:
+        states = eye_states(opened, marks, monitor, scored.stages if scored else ())
+    windows = zip(states.onsets_s.tolist(), states.p_closed.round(4).tolist(), strict=True)
+    rows = ((onset_s, states.duration_s, p_closed) for onset_s, p_closed in windows)
+    write_atomically(output, csv_bytes(["onset_s", "duration_s", "p_closed"], rows))
+    print_notices(opened.notices + (scored.notices if scored else ()))
+    source = ", ".join(states.channels) or "no working EEG"
+    fitted = "refitted to this patient's marks" if states.refitted else "not refitted, for lack of marks of both states"
+    print(f"Wrote {output}: {len(states.onsets_s)} windows from {source}; {fitted}.")
+    if calibration := biocalibration(opened, marks):
+        print(_worded(calibration.finding))
+
+
+def _worded(finding: AlphaFinding) -> str:
+    if not finding.has_rhythm:
+        return f"Closing the eyes brings no alpha rhythm in {finding.channel}."
+    return f"Closing the eyes brings an alpha rhythm of {finding.peak_hz} Hz in {finding.channel}."
