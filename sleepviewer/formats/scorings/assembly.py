@@ -1,5 +1,6 @@
 """The one path from a file's rows to a Scoring."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -23,6 +24,7 @@ from sleepviewer.formats.scorings.vocabulary import Mark, Meaning, is_stage, mea
 
 _SHORTEST_SERIES_S = 15  # four movements, five seconds apart
 _SHORTEST_STAGE_S = 4
+_ARTEFACT = re.compile(r"art[eié]fa[ck]t\w?|signal|bad", re.IGNORECASE)
 Understood = tuple[Row, Meaning | None]
 
 
@@ -139,8 +141,10 @@ def _event(row: Row, meaning: Meaning | None) -> Event:
         kind, text = meaning, row.text or (row.label if says_more(row.label) else "")
     else:
         kind, text = EventType.COMMENT, f"{row.label}: {row.text}" if row.label and row.text else row.label or row.text
+    # Without a channel, "SpO2 artifact" would spoil every signal.
+    channel = row.channel or (_ARTEFACT.sub("", row.label).strip(" -_:()") if kind is EventType.BAD_SIGNAL else "")
     status = Status.IMPORTED if row.status is Status.NOT_SCORED else row.status
-    return Event(row.onset_s, duration_s, kind, row.channel, status, text, row.reason, row.desaturation_pct)
+    return Event(row.onset_s, duration_s, kind, channel, status, text, row.reason, row.desaturation_pct)
 
 
 def _unknown_notice(unknown: Counter[str]) -> str:

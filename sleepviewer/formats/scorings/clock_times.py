@@ -17,7 +17,8 @@ DATE_ORDERS = ("day-first", "month-first")
 _MONTH = r"[^\W\d_]{3,9}\.?"
 _DATE = rf"(?:\d{{1,4}}[-./ ]{{1,2}}(?:\d{{1,2}}|{_MONTH})[-./ ]\d{{1,4}}|{_MONTH} \d{{1,2}},? \d{{4}})"
 _TIME = (
-    r"(?P<hour>\d{1,2})[:.](?P<minute>\d\d)[:.](?P<second>\d\d)(?:[.,:](?P<fraction>\d{1,9}))?"
+    r"(?P<hour>\d{1,2})[:.](?P<minute>\d\d)[:.](?P<second>\d\d)"
+    rf"(?:[.,:](?!{_DATE}[ T]|\d\d?:\d\d:)(?P<fraction>\d{{1,9}}))?"  # a comma may also begin the next time
     r"(?:\s?(?P<half>[ap])\.?m\b\.?)?(?:Z|(?<=\d)\+\d\d:\d\d)?"
 )
 MOMENT = re.compile(rf"(?:(?P<date>{_DATE})(?:,? {{1,3}}|[T-]| - ))?{_TIME}", re.IGNORECASE)

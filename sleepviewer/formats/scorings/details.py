@@ -86,6 +86,8 @@ def review_summary(scoring: Scoring) -> str:
         parts.append(f"{scoring.reviewed_count} of {staged} staged epochs reviewed")
     if in_ranges := scoring.statuses.count(Status.ACCEPTED_RANGE):
         parts.append(f"{in_ranges} of them accepted as a range")
+    if imported := scoring.statuses.count(Status.IMPORTED):
+        parts.append(f"{imported} of them imported")
     if scoring.suggested_count:
         parts.append(f"{scoring.suggested_count} automatic and unreviewed, by {scoring.model or 'an unnamed model'}")
     if unscored := scoring.stages.count(None):

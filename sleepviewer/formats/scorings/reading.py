@@ -13,7 +13,7 @@ from sleepviewer.formats.scorings.clock_times import Dates
 from sleepviewer.formats.scorings.options import NO_CHOICES, ChoiceNeeded, ReadOptions
 from sleepviewer.formats.scorings.rows import Sheet
 from sleepviewer.formats.scorings.table_rows import sheet_of_table
-from sleepviewer.formats.scorings.tables import Table, find_table
+from sleepviewer.formats.scorings.tables import Table, find_table, table_without_header
 from sleepviewer.formats.scorings.text_files import decoded, lines_of, read_limited
 
 __all__ = ["ChoiceNeeded", "ReadOptions", "embedded_scoring", "is_edf", "read_scoring"]
@@ -27,7 +27,7 @@ def read_scoring(
     With a recording it has at least that recording's epochs, and more where the file runs past its end.
     """
     path = Path(path)
-    if recording and path.exists() and path.samefile(recording.path):
+    if recording and path.resolve() == recording.path.resolve():
         return embedded_scoring(recording)
     if is_edf(path):
         return embedded_scoring(read_edf(path), recording)
@@ -71,7 +71,7 @@ def _text_sheet(text: str, path: Path, options: ReadOptions, dates: Dates) -> Sh
     lines = lines_of(text)
     if luna.is_annot(lines):
         return luna.read_annot(lines, dates)
-    if not timed_lines.is_domino(lines) and (table := find_table(lines)):
+    if not timed_lines.is_domino(lines) and (table := find_table(lines) or table_without_header(lines)):
         return _table_sheet(table, path, options, dates)
     if sheet := timed_lines.read_timed_lines(lines, dates) or stage_lists.read_stage_list(lines, path):
         return sheet

@@ -4,15 +4,18 @@ import csv
 import re
 from dataclasses import dataclass
 from enum import Enum
+from itertools import pairwise
 from typing import NamedTuple
 
-from sleepviewer.core import FormatError
+from sleepviewer.core import EPOCH_S, FormatError
+from sleepviewer.formats.scorings.codes import is_stage_label
 from sleepviewer.formats.scorings.numbers import number
 from sleepviewer.formats.scorings.vocabulary import words_of
 
 _SEPARATORS = "\t;,|"
 _HEADER_SEARCH_LINES = 400
 _LONGEST_HEADER = 2000
+_NUMBERED_STAGE = re.compile(r"(\d{1,7})[\t;,| ]{1,20}([^\t;,|]{1,20})", re.ASCII)
 _UNIT = re.compile(r"[\[(]([^\[\]()]*)[\])]")
 
 
@@ -97,11 +100,23 @@ def find_table(lines: list[str]) -> Table | None:
         separator = max(_SEPARATORS, key=line.count)
         header = split_cells(line, separator) if separator in line else []
         if _is_header(header):
-            return table_under(header, lines, index + 1, separator)
+            return _table_under(header, lines, index + 1, separator)
     return None
 
 
-def table_under(header: list[str], lines: list[str], first: int, separator: str) -> Table:
+def table_without_header(lines: list[str]) -> Table | None:
+    """Return lines of a number and a stage as a table. The number's steps tell epochs from seconds."""
+    body = [line for line in lines if line.strip()]
+    pairs = [_NUMBERED_STAGE.fullmatch(line.strip()) for line in body]
+    if len(pairs) < 2 or not all(pair and is_stage_label(pair[2]) for pair in pairs):
+        return None
+    rows = [Line(index, list(pair.groups())) for index, pair in enumerate(filter(None, pairs), 1)]
+    steps = {int(later.cells[0]) - int(earlier.cells[0]) for earlier, later in pairwise(rows)}
+    title = {1: "epoch", EPOCH_S: "onset"}.get(min(steps))
+    return Table([title, "stage"], rows, []) if title else None
+
+
+def _table_under(header: list[str], lines: list[str], first: int, separator: str) -> Table:
     """Return the table whose rows begin at line `first`, without empty rows, units and repeated headers."""
     table = Table(header, [], lines[: max(first - 1, 0)])
     free_text = table.column(Role.LABEL)

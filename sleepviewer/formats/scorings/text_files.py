@@ -1,5 +1,6 @@
 """Text files, within the limits of a scoring's size."""
 
+import math
 from pathlib import Path
 
 from sleepviewer.core import FormatError
@@ -18,7 +19,11 @@ def read_limited(path: Path) -> bytes:
 def decoded(content: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    matches = from_bytes(
+        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, preemptive_behaviour=False
+    )
+    # A comment may hold anything, so valid UTF-8 counts however unlikely it looks.
+    match = min(matches, key=lambda found: found.encoding != "utf_8", default=None)
     if match is None:
         raise FormatError("it is neither EDF+ nor text; save it as UTF-8")
     return str(match).lstrip("\ufeff")

@@ -9,7 +9,7 @@ import unicodedata
 from enum import StrEnum
 from functools import lru_cache
 
-from sleepviewer.core import EventType, Stage
+from sleepviewer.core import POSITIONS, EventType, Stage
 
 
 class Mark(StrEnum):
@@ -31,8 +31,8 @@ def _spellings(table: dict[Meaning, str]) -> dict[str, Meaning]:
     return {spelling: meaning for meaning, spellings in table.items() for spelling in spellings.split()}
 
 
-_STAGE_WORDS = frozenset(
-    ["sleep", "stage", "stages", "sleepstage", "schlaf", "stadium", "schlafstadium", "stade", "sommeil", "slaap", "slaapstadium", "fase", "estadio", "etapa", "sueno", "sonno", "stadio", "de", "du"]
+_STAGE_WORD = re.compile(
+    "sleep|stages?|sleepstage|(schlaf|slaap)(stadium)?|stadium|stade|sommeil|fase|e?stadio|etapa|sueno|sonno"
 )
 _STAGES = _spellings(
     {
@@ -103,7 +103,8 @@ _CONCEPTS = {
     # Words that change nothing.
     "": r"eeg|spo2|sao2|spo|sao|o2|oxygen|relative?|absolute?|events?|body|position|positie|lage|ko?e?rperlage|pos|to"
     r"|change|side|seite|cote|de|des|la|les|los|the|your|bio|cal|biocal|biocalibration|calibration|stokes|breathing"
-    r"|respiration|atmung|complex|sinus|signal|standard|asda|aasm|single|train|episode|periode?|micro|\d+",
+    r"|respiration|atmung|complex|sinus|signal|standard|asda|aasm|single|train|episode|periode?|micro",
+    "number": r"\d+",
     # Words that say more than the type does, so that the label is kept as a note.
     "detail": "spontaneous|spontane?|spont|resp|respiratory|respiratorische?r?|respiratoire|effort|related|aro|res"
     "|external|resulting|from|chin|emg|flow|isolated|both|bilateral|l|r",
@@ -146,6 +147,7 @@ _PHRASES: dict[Meaning, str] = {
 }
 _MEANINGS = {frozenset(phrase.split("+")): meaning for phrase, meaning in _spellings(_PHRASES).items()}
 _SIDES = frozenset({"left", "right"})
+_DETAILS = frozenset({"detail", "number"})
 _NOT_CAUSES = frozenset({"artefact", "lights", "eyes", "off", "on", "comment", "a", "h"})
 _LIMB_MEANINGS = (EventType.LIMB_MOVEMENT, EventType.PLMS, Mark.PERIODIC_MOVEMENT)
 _WHOLE_LABELS: dict[str, Meaning] = {
@@ -191,15 +193,15 @@ def says_more(label: str) -> bool:
     if "".join(words_of(label)) in _WHOLE_LABELS:
         return False
     if meaning in _LIMB_MEANINGS:
-        return bool(concepts & {*_SIDES, "detail"})
+        return bool(concepts & (_SIDES | _DETAILS))
     if meaning is EventType.BAD_SIGNAL:
         return len(words_of(label)) > 1
-    return "detail" in concepts or (meaning is EventType.AROUSAL and len(concepts) > 1)
+    return bool(concepts & _DETAILS) or (meaning is EventType.AROUSAL and len(concepts) > 1)
 
 
 def _stage(words: list[str], among_stages: bool) -> Meaning | None:
-    name = "".join(word for word in words if word not in _STAGE_WORDS)
-    announced = any(word in _STAGE_WORDS for word in words)
+    name = "".join(word for word in words if not _STAGE_WORD.fullmatch(word))
+    announced = any(map(_STAGE_WORD.fullmatch, words))
     if glued := re.fullmatch(r"(?:sleep)?(?:stage|stadium)(.+)", name):
         name, announced = glued[1], True
     if announced and name in _AFTER_STAGE_WORD:
@@ -220,8 +222,8 @@ def _event(concepts: frozenset[str]) -> Meaning | None:
         return None
     if "arousal" in concepts:
         return None if concepts & _NOT_CAUSES else EventType.AROUSAL
-    if (limb := _MEANINGS.get(concepts - _SIDES - {"detail"})) in _LIMB_MEANINGS:
+    if (limb := _MEANINGS.get(concepts - _SIDES - _DETAILS)) in _LIMB_MEANINGS:
         return limb
-    meaning = _MEANINGS.get(concepts - {"detail"})
+    meaning = _MEANINGS.get(concepts - _DETAILS)
     # "Left chin" is no position.
-    return None if "detail" in concepts and concepts & {*_SIDES, "supine"} else meaning
+    return None if meaning in POSITIONS and concepts & _DETAILS else meaning
