@@ -69,12 +69,12 @@ def scored_recordings(scoring: Recording) -> list[Path]:
     """
     name = scoring.path.stem.lower()
     try:
-        candidates = find_recordings(scoring.path.parent)
+        beside = sorted(scoring.path.parent.iterdir())
     except OSError:
         return []
-    if named := [path for path in candidates if _is_named_after(name, path.stem.lower())]:
+    if named := [path for path in beside if _is_named_after(name, path.stem.lower()) and _is_recording(path)]:
         return [max(named, key=lambda path: len(path.stem))]
-    matches = [path for path in candidates if _shares_night(scoring, path)]
+    matches = [path for path in beside if _is_recording(path) and _shares_night(scoring, path)]
     # Sleep-EDF's SC4001EC-Hypnogram scores SC4001E0-PSG.
     by_prefix = ([path for path in matches if path.stem.lower()[:n] == name[:n]] for n in range(len(name), 2, -1))
     return next(filter(None, by_prefix), matches)

@@ -15,7 +15,8 @@ from sleepviewer.formats.edf.header import MAIN_FIELDS, SIGNAL_FIELDS
 from tests.edf_bytes import edf_bytes, signal, stamps
 
 VALUES = (
-    *b"0 -1 1 99999999 9999 1e308 1e-300 -1e38 nan inf 0.00001 1,5 1_0 \xb2 \xff\xfe \0 EDF+D A1-A1 --- 99.99.99".split(),
+    *b"0 -1 1 99999999 9999 1e308 1e-300 -1e38 nan inf 0.00001 1,5 1_0 \xb2 \xff\xfe \0".split(),
+    *b"EDF+D A1-A1 --- 99.99.99".split(),
     *(b"", b"EDF Annotations", b"Startdate 01-JAN-0001", b"Startdate", "٣٣".encode(), b"\x1b[2J"),
 )
 ENTRIES = (

@@ -73,6 +73,10 @@ class Header(Struct, frozen=True):
         return [signal for signal in self.signals if self.record_s and signal.samples and not signal.holds_annotations]
 
     @property
+    def family(self) -> str:
+        return "BDF" if self.sample_bytes == 3 else "EDF"
+
+    @property
     def is_discontinuous(self) -> bool:
         return self.fields["reserved"][3:5].upper() == b"+D"
 

@@ -12,6 +12,7 @@ from sleepviewer.formats.edf.header import Signal, number_of
 from sleepviewer.formats.edf.records import Bytes, Records
 from sleepviewer.formats.edf.timeline import STAMP_NOISE_S, Segment
 
+RANGE_FIELDS = ("physical_min", "physical_max", "digital_min", "digital_max")
 _LARGEST_VALUE = 1e20  # leaves room in single precision for a change of unit
 
 
@@ -23,9 +24,7 @@ class Scale(NamedTuple):
 
 def scale_of(signal: Signal) -> Scale | None:
     """Return the line through the header's two ranges, inverted or not. None where either is empty or unreadable."""
-    low, high, digital_low, digital_high = (
-        number_of(signal.fields[name]) for name in ("physical_min", "physical_max", "digital_min", "digital_max")
-    )
+    low, high, digital_low, digital_high = (number_of(signal.fields[name]) for name in RANGE_FIELDS)
     if low is None or high is None or digital_low is None or digital_high is None:
         return None
     if low == high or abs(digital_high - digital_low) < 1:
@@ -38,6 +37,7 @@ def scale_of(signal: Signal) -> Scale | None:
 
 class EdfSource:
     def __init__(self, records: Records, segments: tuple[Segment, ...]) -> None:
+        self.header = records.header
         self._records = records
         self._segments = segments
         self._signals = records.header.sampled_signals
@@ -48,7 +48,7 @@ class EdfSource:
         signal, scale = self._signals[channel], self.scales[channel]
         if scale is None:
             return samples
-        rate_hz = self._records.header.rate_hz(signal)
+        rate_hz = self.header.rate_hz(signal)
         # A segment that starts between two samples moves to the later one, unless that is only noise in its stamp.
         slack = min(0.5, STAMP_NOISE_S * rate_hz)
 
@@ -71,7 +71,7 @@ class EdfSource:
         first_record, skipped = divmod(stored, signal.samples)
         stop_record = (stored + len(samples) - 1) // signal.samples + 1
         for rows in self._records.columns(signal.columns, first_record, stop_record):
-            digital = _integers(rows, self._records.header.sample_bytes)[skipped : skipped + len(samples)]
+            digital = _integers(rows, self.header.sample_bytes)[skipped : skipped + len(samples)]
             part, samples, skipped = samples[: len(digital)], samples[len(digital) :], 0
             part[:] = digital
             part *= scale.gain
