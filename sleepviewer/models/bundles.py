@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -56,6 +56,13 @@ def read_bundle(folder: Path, kind: BundleKind, settings_type: type[Settings]) -
         if hashlib.sha256(weights).hexdigest() != manifest.weights_sha256:
             raise ValueError(f"{WEIGHTS} does not match its checksum")
         return msgspec.convert(manifest.settings, settings_type), safetensors.numpy.load(weights)
+
+
+def kind_name(folder: Path) -> str | None:
+    """Return the name of the kind of bundle in a folder, or None if it has no readable manifest of ours."""
+    with suppress(ModelError), reporting_damage(folder):
+        return msgspec.json.decode(_content(folder / MANIFEST), type=_Manifest).kind.name
+    return None
 
 
 @contextmanager

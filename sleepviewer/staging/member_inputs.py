@@ -16,7 +16,7 @@ POWERS = slice(0, len(BAND_CENTRES_HZ))
 _MIDDLE_BANDS = [2, 3, 7, 8]  # theta and alpha, which filters, eyes and muscles disturb least
 _USUAL_LEVEL = -19.8  # their mean log power in N2, over the Sleep-EDF nights
 _LEVEL_RANGE = 3.0
-_PROFILE_COLUMNS = 19
+PROFILE_COLUMNS = 19
 _CONTRASTS = np.array([(0, 1), (1, 2), (2, 3), (3, 4), (4, 5), (6, 7), (7, 8), (8, 9), (9, 10), (6, 9), (0, 6), (4, 9)])
 _N2 = MODEL_STAGES.index(Stage.N2)
 _LEAST = 1e-30
@@ -62,7 +62,7 @@ def night_inputs(inputs: Floats, epoch_probabilities: Floats) -> Floats:
     epochs = np.arange(len(inputs))
     neighbours = [epoch_probabilities.take(epochs + offset, axis=0, mode="clip") for offset in (-2, -1, 0, 1, 2)]
     trends = [mean for span in (4, 12, 40) for mean in means_around(epoch_probabilities, span)]
-    return np.column_stack([inputs, *neighbours, *trends, *means_around(inputs[:, :_PROFILE_COLUMNS], 4)])
+    return np.column_stack([inputs, *neighbours, *trends, *means_around(inputs[:, :PROFILE_COLUMNS], 4)])
 
 
 def means_around(rows: Floats, span: int) -> tuple[Floats, Floats]:

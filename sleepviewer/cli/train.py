@@ -1,0 +1,41 @@
+"""The `train` command."""
+
+import math
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from sleepviewer.cli.console import print_notices, progress_bar
+from sleepviewer.cli.scoring_options import Codes, DateOrder, StageColumn
+from sleepviewer.core import MODEL_STAGES
+from sleepviewer.formats.scorings.options import ReadOptions
+
+
+def train(
+    folder: Annotated[Path, Argument(help="Recordings, with saved reviews or scoring files beside them.")],
+    output: Annotated[Path, Option("--output", "-o", help="The model folder to write, for `stage --model`.")],
+    tune: Annotated[bool, Option("--tune", help="Also search for the best settings; takes much longer.")] = False,
+    codes: Codes = "",
+    stage_column: StageColumn = "",
+    date_order: DateOrder = "",
+) -> None:
+    """Fit the stager to a lab's scored nights, and compare it with the default on held-out people."""
+    from sleepviewer.training.lab import train_lab_model  # LightGBM would slow the help by a second
+
+    with progress_bar("Training") as monitor:
+        report = train_lab_model(folder, output, tune, ReadOptions(codes, stage_column, date_order), monitor)
+    print_notices(report.notices)
+    print(f"{'':7}  {'Kappa':^15}  {'Agreement':^15}")
+    print(f"{'Epochs':>7}  {'Default':>7} {'Lab':>7}  {'Default':>7} {'Lab':>7}  Held-out person")
+    for name, epoch_count, default, lab in (*report.people, report.overall):
+        kappas, shares = _cells(default.kappa, lab.kappa), _cells(default.agreement, lab.agreement, style=".1%")
+        print(f"{epoch_count:7}  {kappas}  {shares}  {name}")
+    print(f"\n{'F1':>7} ", *(f"{stage:>7}" for stage in MODEL_STAGES))
+    print(f"Default  {_cells(*report.overall.default.f1)}\n    Lab  {_cells(*report.overall.lab.f1)}\n")
+    print(report.verdict)
+    print(f"Wrote {output}, from {', '.join(report.regions)} EEG.")
+
+
+def _cells(*values: float, style: str = ".3f") -> str:
+    return " ".join(f"{'-' if math.isnan(value) else format(value, style):>7}" for value in values)

@@ -1,0 +1,108 @@
+"""A lab's model: a correction of the default's scores, learnt from that lab's own decisions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from sleepviewer.core import SILENT, Derivation, Floats, Monitor, Prediction, Recording
+from sleepviewer.models.bundles import BundleKind, kind_name, nested, part, read_bundle, reporting_damage, write_bundle
+from sleepviewer.models.probabilities import log_probabilities, softmax
+from sleepviewer.models.trees import Forest
+from sleepviewer.staging.lab_inputs import LabInputs, lab_inputs
+
+_KIND = BundleKind("lab staging", 1)
+
+
+class Layout(Struct, frozen=True):
+    """The members and the regions whose columns a correction reads, in order."""
+
+    members: tuple[str, ...]
+    regions: tuple[str, ...]
+
+    def rows(self, inputs: LabInputs) -> Floats:
+        return np.column_stack([inputs.opinions(self.members), inputs.spectra(self.regions)])
+
+
+class LabCard(Struct, frozen=True):
+    """What a model folder says of itself. It names no patient and no file."""
+
+    default_model: str
+    layout: Layout
+    night_count: int
+    person_count: int
+    verdict: str
+
+
+@dataclass(frozen=True, eq=False)
+class Correction:
+    layout: Layout
+    weights: Floats  # of the members' opinions: how this lab's scorers differ from the default
+    trees: Forest  # over the opinions and all EEG: what is still left
+    strengths: Floats  # how far each of the two is trusted, from 0 to 1
+
+    def parts(self, inputs: LabInputs) -> Floats:
+        """Return epochs × stages × 2: what the weights and the trees would add to the default's scores."""
+        rows = self.layout.rows(inputs)
+        return np.stack([rows[:, : len(self.weights)] @ self.weights, self.trees.scores(rows)], axis=-1)
+
+    def probabilities(self, inputs: LabInputs) -> Floats:
+        return softmax(log_probabilities(inputs.default) + self.parts(inputs) @ self.strengths)
+
+
+@dataclass(frozen=True, eq=False)
+class LabModel:
+    name: str
+    card: LabCard
+    correction: Correction
+
+    def write(self, folder: Path) -> None:
+        arrays = {"weights": self.correction.weights, "strengths": self.correction.strengths}
+        write_bundle(folder, _KIND, self.card, {**arrays, **nested("trees", self.correction.trees.arrays())})
+
+    def refine(
+        self, recording: Recording, prediction: Prediction, eeg: Sequence[Derivation] = (), monitor: Monitor = SILENT
+    ) -> Prediction:
+        """Correct the default's prediction. `eeg` are the channels that the user named; without any, all are read."""
+        if not self.correction.strengths.any():
+            return self._unchanged(prediction, "was no better than the default")
+        inputs = lab_inputs(recording, prediction, eeg, monitor)
+        regions = self.card.layout.regions
+        missing = [region for region in regions if region not in inputs.regions]
+        if len(missing) == len(regions):
+            return self._unchanged(prediction, f"needs {' or '.join(regions)} EEG, which is missing")
+        notices = []
+        if missing:
+            notices.append(f"The lab model also learnt from {' and '.join(missing)} EEG, which is missing here.")
+        if prediction.model != self.card.default_model:
+            notices.append(f"The lab model was fitted to {self.card.default_model}; train it again for this version.")
+        probabilities = prediction.probabilities.copy()
+        probabilities[~np.isnan(probabilities[:, 0])] = self.correction.probabilities(inputs)
+        return replace(
+            prediction,
+            model=f"{prediction.model}, with the lab model {self.name}",
+            probabilities=probabilities,
+            members={**prediction.members, "Lab model": probabilities},
+            notices=(*prediction.notices, *notices),
+        )
+
+    def _unchanged(self, prediction: Prediction, cause: str) -> Prediction:
+        notice = f"The lab model {self.name} {cause}, so these are the default's stages."
+        return replace(prediction, notices=(*prediction.notices, notice))
+
+
+def read_lab_model(folder: Path) -> LabModel:
+    """Read a folder that `train` wrote. Raises `ModelError` if it is anything else."""
+    card, arrays = read_bundle(folder, _KIND, LabCard)
+    with reporting_damage(folder):
+        trees = Forest.from_arrays(part("trees", arrays))
+        correction = Correction(card.layout, arrays["weights"], trees, arrays["strengths"])
+    return LabModel(folder.resolve().name, card, correction)
+
+
+def holds_lab_model(folder: Path) -> bool:
+    """Whether `train` wrote this folder, in any version and even if its weights are damaged."""
+    return kind_name(folder) == _KIND.name

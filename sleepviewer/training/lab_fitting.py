@@ -1,0 +1,113 @@
+"""Fit the correction that makes a lab's model, and trust it only as far as it helps people whom it has not seen."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import structs
+
+from sleepviewer.core import SILENT, Floats, Integers, Monitor
+from sleepviewer.models.probabilities import log_probabilities, softmax
+from sleepviewer.staging.lab_inputs import LabInputs
+from sleepviewer.staging.lab_model import Correction, Layout
+from sleepviewer.training.classifiers import TreeSettings, fit_linear, fit_trees, log_loss
+from sleepviewer.training.optimisers.multiverse import multiverse
+from sleepviewer.training.optimisers.search import Range, minimise
+
+_TREES = TreeSettings(rounds=50, leaves=6, learning_rate=0.15, least_leaf_epochs=20, column_share=0.15, penalty=5)
+_PENALTY = 10.0
+_SPACE = {
+    "weight_penalty": Range(1, 300, log=True),
+    "leaves": Range(3, 16, log=True, whole=True),
+    "learning_rate": Range(0.04, 0.4, log=True),
+    "least_leaf_epochs": Range(5, 100, log=True, whole=True),
+}
+_TRIALS = 12
+_INNER_FOLDS = 3
+_STRENGTHS = (0, 0.25, 0.5, 0.75, 1)
+_MOST_EPOCHS = 40_000  # that one fit sees; from more, an even sample is taken
+
+
+class Example(NamedTuple):
+    person: int
+    inputs: LabInputs
+    stages: Integers
+
+
+class _Settings(NamedTuple):
+    weight_penalty: float = _PENALTY
+    trees: TreeSettings = _TREES
+
+
+def person_folds(examples: Sequence[Example], most: int) -> Iterator[tuple[list[Example], list[Example]]]:
+    """Yield the examples to train on and those held out, so that each person is held out once, with all nights."""
+    people = sorted({example.person for example in examples})
+    for fold in range(min(most, len(people))):
+        held_out = people[fold::most]
+        yield [e for e in examples if e.person not in held_out], [e for e in examples if e.person in held_out]
+
+
+def fit_correction(examples: Sequence[Example], tune: bool = False, monitor: Monitor = SILENT) -> Correction:
+    """Fit a correction. Its strengths and any tuning come from splits of these examples alone."""
+    if len({example.person for example in examples}) < 2:
+        # There is nobody to try it on.
+        return replace(_fit(examples, _Settings(), monitor), strengths=np.full(2, 0.5, np.float32))
+    tuning_share = 0.9 if tune else 0
+    settings = _tuned(examples, monitor.part(0, tuning_share)) if tune else _Settings()
+    rest = monitor.part(tuning_share, 1)
+    _, strengths = _best_strengths(examples, settings, rest.part(0, 0.7))
+    return replace(_fit(examples, settings, rest.part(0.7, 1)), strengths=strengths)
+
+
+def _tuned(examples: Sequence[Example], monitor: Monitor) -> _Settings:
+    def settings(values: dict[str, float]) -> _Settings:
+        for_trees = {name: value for name, value in values.items() if name != "weight_penalty"}
+        return _Settings(values["weight_penalty"], structs.replace(_TREES, **for_trees))
+
+    def cost(tried: _Settings) -> float:
+        return _best_strengths(examples, tried, Monitor(cancelled=monitor.cancelled))[0]
+
+    best = minimise(lambda values: cost(settings(values)), _SPACE, multiverse, _TRIALS, monitor=monitor).best
+    return settings(best.values) if best.cost < cost(_Settings()) else _Settings()
+
+
+def _best_strengths(examples: Sequence[Example], settings: _Settings, monitor: Monitor) -> tuple[float, Floats]:
+    """Return the least log loss on held-out people, and the strengths that give it. Zeros are the default itself."""
+    tried = []
+    for fold, (training, held_out) in enumerate(person_folds(examples, _INNER_FOLDS)):
+        correction = _fit(training, settings, monitor.part(fold / _INNER_FOLDS, (fold + 1) / _INNER_FOLDS))
+        tried += [(each.inputs.default, correction.parts(each.inputs), each.stages) for each in held_out]
+    default, parts, stages = (np.concatenate(column) for column in zip(*tried, strict=True))
+    choices = np.array(list(itertools.product(_STRENGTHS, repeat=2)), np.float32)
+    losses = [log_loss(softmax(log_probabilities(default) + parts @ strengths), stages) for strengths in choices]
+    return min(losses), choices[np.argmin(losses)]
+
+
+def _fit(examples: Sequence[Example], settings: _Settings, monitor: Monitor) -> Correction:
+    layout = Layout(
+        members=tuple(sorted({name for example in examples for name in example.inputs.members})),
+        regions=tuple(sorted({name for example in examples for name in example.inputs.regions})),
+    )
+    step = sum(int((example.stages >= 0).sum()) for example in examples) // _MOST_EPOCHS + 1
+    rng = np.random.default_rng(0)
+    tables = []
+    for _, inputs, stages in examples:
+        epochs = np.flatnonzero(stages >= 0)[::step]
+        tables.append((layout.rows(_with_losses(inputs, rng))[epochs], inputs.default[epochs], stages[epochs]))
+    rows, default, stages = (np.concatenate(column) for column in zip(*tables, strict=True))
+    opinions = rows[:, : examples[0].inputs.opinions(layout.members).shape[1]]
+    start = log_probabilities(default)
+    weights = fit_linear(opinions, stages, settings.weight_penalty, start)
+    trees = fit_trees(rows, stages, settings.trees, start + opinions @ weights, monitor)
+    return Correction(layout, weights, trees, np.ones(2, np.float32))
+
+
+def _with_losses(inputs: LabInputs, rng: np.random.Generator) -> LabInputs:
+    """Blank a tenth of each region's epochs, so that the trees learn what to do when an electrode comes off."""
+    blanked = {
+        name: np.where(rng.random((len(rows), 1)) < 0.1, np.float32(np.nan), rows)
+        for name, rows in inputs.regions.items()
+    }
+    return inputs._replace(regions=blanked)

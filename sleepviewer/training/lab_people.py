@@ -1,0 +1,43 @@
+"""Tell which recordings are of one person, so that no one is both trained and tested on."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from sleepviewer.core import Patient
+
+_PLACEHOLDER = re.compile(
+    r"(x|0|anon[a-z]*|unknown|unbekannt|none|na|no|name|id|patient|subject|deidentified|removed|simulated|night)*"
+)
+_NIGHT_NUMBER = re.compile(r"(?<![a-z])(night|ses|session|visit|run|nacht|nuit)[-_ ]?\d+|[-_ ]n\d(?!\d)")
+
+
+def person_numbers(paths: Sequence[Path], patients: Sequence[Patient]) -> list[int]:
+    """Return a number for each recording, which is the same for one person's.
+
+    A shared patient code, or a shared name and birth date, makes one person. Where the header has neither, paths
+    that differ only in a part such as `night2` or `ses-02` do.
+    """
+    clues = [_header_clues(patient) for patient in patients]
+    stems = [_NIGHT_NUMBER.sub("", path.with_suffix("").as_posix().lower()) for path in paths]
+    # If all are named alike, as study_night1 to study_night9, the number counts recordings and not a person's nights.
+    if len(set(stems)) > 1:
+        for own, stem in zip(clues, stems, strict=True):
+            if not own and re.search(r"\w", stem):
+                own.add(("path", stem))
+    numbers = list(range(len(paths)))
+    for later, own in enumerate(clues):
+        linked = {numbers[earlier] for earlier in range(later) if own & clues[earlier]} | {later}
+        numbers = [min(linked) if number in linked else number for number in numbers]
+    return numbers
+
+
+def _header_clues(patient: Patient) -> set[tuple[str, str]]:
+    code, name = ("".join(re.findall(r"[^\W_]", text.casefold())) for text in (patient.identifier, patient.name))
+    clues = set()
+    if not _PLACEHOLDER.fullmatch(code):
+        clues.add(("code", code))
+    # Exports often keep the codes apart and give everyone one dummy name, so beside a code a name needs a birth date.
+    if not _PLACEHOLDER.fullmatch(name) and (patient.birth_date or not clues):
+        clues.add(("name", f"{name} {patient.birth_date}"))
+    return clues
