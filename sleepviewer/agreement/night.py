@@ -111,7 +111,9 @@ def match_events(reference: Sequence[Event], other: Sequence[Event], min_overlap
 def event_agreement(reference: Sequence[Event], other: Sequence[Event]) -> dict[str, EventMatch]:
     """Match the events of each of EVENT_FAMILIES that either scoring holds."""
     matches = {
-        family: match_events(*([event for event in events if event.type in types] for events in (reference, other)))
+        family: match_events(
+            [event for event in reference if event.type in types], [event for event in other if event.type in types]
+        )
         for family, types in EVENT_FAMILIES.items()
     }
     return {family: match for family, match in matches.items() if match.f1 is not None}

@@ -20,8 +20,9 @@ from sleepviewer.core import (
     Status,
 )
 from sleepviewer.dsp.runs import runs
-from sleepviewer.indices.figures import SEVERITY_LIMITS, night_figures
+from sleepviewer.indices.figures import SEVERITY_LIMITS, night_figures, treatment_is_unmarked
 from sleepviewer.indices.hypopneas import consequences
+from sleepviewer.indices.periods import LEAST_PRESSURE_CMH2O
 from sleepviewer.indices.signals import Signals, fitted, seconds_within
 from sleepviewer.indices.sleep import NOT_SCORED, UNSCORABLE
 from sleepviewer.indices.tallies import PASS_TYPES, was_scored
@@ -45,7 +46,7 @@ def sign_off_checks(scoring: Scoring, signals: Signals | None = None) -> list[Ch
         *_lights(timeline),
         *([] if timeline.without_eeg else _epochs(timeline)),
         *_passes(timeline, signals),
-        *_severity(timeline, signals),
+        *_indices(timeline, signals),
         *_losses(timeline, signals),
         *_durations(scoring),
         *_hypopneas(timeline),
@@ -103,8 +104,10 @@ def _passes(timeline: Timeline, signals: Signals | None) -> Iterator[Check]:
             yield Check(f"The {scoring_pass} pass is not marked complete", timeline.sleep.start_s)
 
 
-def _severity(timeline: Timeline, signals: Signals | None) -> Iterator[Check]:
+def _indices(timeline: Timeline, signals: Signals | None) -> Iterator[Check]:
     figures = night_figures(timeline.scoring, signals)
+    if timeline.pressure is not None and treatment_is_unmarked(timeline.scoring, figures.night):
+        yield Check("The start of treatment is not marked", int(np.argmax(timeline.pressure >= LEAST_PRESSURE_CMH2O)))
     for period in figures.breathing_periods:
         index = period.figures[figures.index_name.lower()]
         for name, limit in SEVERITY_LIMITS.items():

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sleepviewer.core import HYPOPNEAS, Lights, Scoring, Stage, Status
 from sleepviewer.indices.figure import Figure, Figures, Period
-from sleepviewer.indices.periods import BREATHING_INDICES, FigureMaker
+from sleepviewer.indices.periods import BREATHING_INDICES, NO_PRESSURE, FigureMaker
 from sleepviewer.indices.signals import Signals
 from sleepviewer.indices.sleep import SleepSummary, summarise_codes
 from sleepviewer.indices.tallies import Tally, tally_events
@@ -13,6 +13,7 @@ from sleepviewer.indices.timeline import Timeline, build_timeline, period_second
 
 SEVERITY_LIMITS = {"mild": 5, "moderate": 15, "severe": 30}
 ADULT_YEARS = 18
+_UNTREATED_MIN = 30
 _SPLIT_NIGHT = "a split night has one for each period"
 
 
@@ -38,6 +39,13 @@ def severity(index: float) -> str:
     """Classify an adult's index as it is printed, so that a report never calls 5.0 normal."""
     reached = [name for name, limit in SEVERITY_LIMITS.items() if round(index, 1) >= limit]
     return reached[-1] if reached else "normal"
+
+
+def treatment_is_unmarked(scoring: Scoring, night: Period) -> bool:
+    """Tell whether the pressure shows a split night that nobody has marked."""
+    untreated = [part for part in night.by_pressure if part.label == NO_PRESSURE]
+    minutes = sum(next(iter(part.figures.values())).value or 0 for part in untreated)
+    return scoring.treatment_start_s is None and minutes >= _UNTREATED_MIN
 
 
 def _halves(timeline: Timeline) -> list[tuple[str, SleepSummary]]:
@@ -116,10 +124,21 @@ def _index_caveats(timeline: Timeline, periods: tuple[Period, ...], signals: Sig
     for period in periods:
         if lost := _flow_caveat(period.figures, f" in the {period.label.lower()} period" if len(periods) > 1 else ""):
             yield lost
-    if not signals and periods[0].figures["odi3"].value is not None:
-        yield "Without the recording, the ODI is per hour of all sleep, whether or not oximetry was valid."
+    if timeline.spo2 is None and periods[0].figures["odi3"].value is not None:
+        yield f"Without the SpO2 signal, the ODI is per hour of all {timeline.time_name}, valid oximetry or not."
+    if len(periods) == 1 and (treated := _treatment_caveat(timeline, periods[0])):
+        yield treated
     if signals and signals.position and not scoring.rules.position_codes and (timeline.positions < 0).all():
         yield "The position channel is not read, since what its codes mean is not set."
+
+
+def _treatment_caveat(timeline: Timeline, night: Period) -> str:
+    if treatment_is_unmarked(timeline.scoring, night):
+        return "Only part of the night is on PAP, and the start of treatment is not marked, so the indices mix both."
+    change_s = timeline.scoring.treatment_start_s
+    if night.by_pressure or (change_s is not None and change_s <= night.sleep.start_s):
+        return "The night is on PAP, so the indices show what remains under treatment."
+    return ""
 
 
 def _flow_caveat(figures: dict[str, Figure], where: str) -> str:

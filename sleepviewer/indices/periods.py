@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sleepviewer.core import EPOCH_S, MODEL_STAGES, Flags, Floats, Stage, Status
+from sleepviewer.core import EPOCH_S, MODEL_STAGES, Flags, Floats, Status
 from sleepviewer.indices.figure import Figure, Part
 from sleepviewer.indices.positions import POSITION_ORDER, UNKNOWN_POSITION
 from sleepviewer.indices.sleep import REM, SleepSummary
@@ -34,6 +34,8 @@ _INDICES = BREATHING_INDICES | {
     "plm_arousal_index": ("PLM-arousal index", "plm_arousal_count", "PLMs with an arousal"),
 }
 _PART_INDICES = ("ahi", "ahi_1b", "oai", "cai", "hi", "odi3", "ari", "plmi")
+LEAST_PRESSURE_CMH2O = 2  # below it the device is off
+NO_PRESSURE = "No pressure"
 _MOST_PRESSURE_ROWS = 14
 
 
@@ -67,7 +69,8 @@ class FigureMaker:
             ("awakening_count", "Awakenings", sleep.awakening_count, "", "changes from sleep to W"),
         ]
         for stage, minutes in sleep.stage_min.items():
-            rows.append((f"{stage.lower()}_min", f"Stage {stage}", minutes if staged else None, "min", span))
+            known = staged or (minutes and not self.timeline.without_eeg)
+            rows.append((f"{stage.lower()}_min", f"Stage {stage}", minutes if known else None, "min", span))
         for stage in MODEL_STAGES[1:]:
             share = 100 * sleep.stage_min[stage] / sleep.tst_min if sleep.tst_min else None
             rows.append((f"{stage.lower()}_pct", f"Stage {stage}", share, "%", "of total sleep time"))
@@ -77,8 +80,6 @@ class FigureMaker:
         for name, label, value, unit, words in rows:
             reason = "there is no R" if name == "rem_latency_min" and sleep.tst_min else why
             yield name, self.figure(name, label, value, unit, reason if value is None else words)
-        if sleep.stage_min[Stage.U] and not staged and not self.timeline.without_eeg:
-            yield "u_min", self.figure("u_min", "Stage U", sleep.stage_min[Stage.U], "min", span)
 
     def event_figures(self) -> Iterator[tuple[str, Figure]]:
         """Yield each index with its count, and the breathing index in its variants."""
@@ -147,7 +148,7 @@ class FigureMaker:
             return ()
         parts = []
         for level in np.unique(levels[self.time]).tolist():
-            label, key = (f"{level:g} cmH2O", f"{level:g}cmh2o") if level else ("No pressure", "no_pressure")
+            label, key = (f"{level:g} cmH2O", f"{level:g}cmh2o") if level else (NO_PRESSURE, "no_pressure")
             parts.append(self._part(label, key, levels == level, on_pap=True))
         return tuple(parts)
 
@@ -212,7 +213,9 @@ class FigureMaker:
         self, name: str, label: str, values: Floats, statistic: Callable[[Floats], float], unit: str
     ) -> Figure:
         if not len(values):
-            return self.figure(name, label, None, unit, f"there are no valid readings in {self.time_name}")
+            has_recording = self.timeline.valid_flow is not None
+            why = f"there are no valid readings in {self.time_name}" if has_recording else "it needs the recording"
+            return self.figure(name, label, None, unit, why)
         words = f"{len(values) / 60:.1f} min of {self.time_name} with valid readings"
         return self.figure(name, label, float(statistic(values)), unit, words)
 
@@ -242,7 +245,7 @@ def _pressure_levels(pressure: Floats | None, time: Flags) -> Floats | None:
         return None
     padded = np.pad(np.nan_to_num(pressure), (0, -len(pressure) % EPOCH_S), "edge").reshape(-1, EPOCH_S)
     medians = np.sort(padded, axis=1)[:, EPOCH_S // 2]
-    medians = np.where(medians >= 2, medians, 0)
+    medians = np.where(medians >= LEAST_PRESSURE_CMH2O, medians, 0)
     in_sleep = medians[time[::EPOCH_S]]
     if not in_sleep.any():
         return None

@@ -1,5 +1,6 @@
 """Read the scorings of an agreement study."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +16,10 @@ from sleepviewer.formats.scorings.alignment import real_date
 from sleepviewer.formats.scorings.options import ReadOptions
 from sleepviewer.report.agreement_files import Shelf, paired, shelves_in
 from sleepviewer.review.sources import load_scoring
+
+_UNCHECKED = "Epochs of the scorers that are unchecked suggestions, and so are left out"
+_CORRECTED = "Epochs of the automatic scoring that a person corrected, and that count as the model gave them"
+_BORROWED_LIGHTS = "Nights in which a scoring without lights marks takes those of another for its sleep indices"
 
 
 class Cohort(NamedTuple):
@@ -37,24 +42,24 @@ def read_cohort(
         raise SleepviewerError("name at least one scorer's folder")
     shelves, unmatched = paired([*panel, *(_only_shelf(folder) for folder in (auto, clinical) if folder)])
     nights, notices = list(shelves[0].files), list[str]()
-    staged: list[list[StagedNight]] = [[] for _ in shelves]
-    unchecked, corrected = 0, 0
+    by_night = []
+    changes = Counter[str]()
     for done, night in enumerate(nights):
         monitor.step(done / len(nights), "Reading scorings")
         scorings = [_load(shelf.files[night], options) for shelf in shelves]
-        unchecked += sum(scoring.suggested_count for scoring in scorings[: len(panel)])
+        changes[_UNCHECKED] += sum(scoring.suggested_count for scoring in scorings[: len(panel)])
         if auto and scorings[len(panel)].probabilities is not None:
-            corrected += scorings[len(panel)].statuses.count(Status.CORRECTED)
+            changes[_CORRECTED] += scorings[len(panel)].statuses.count(Status.CORRECTED)
             scorings[len(panel)] = _as_the_model_said(scorings[len(panel)])
-        shifts = _shifts(night, scorings, notices)
-        for place, (scoring, shift) in enumerate(zip(scorings, shifts, strict=True)):
-            staged[place].append(_staged(scoring, shift, own_only=place < len(panel)))
-    if unchecked:
-        notices.append(f"Epochs of the scorers that are unchecked suggestions are left out: {unchecked}.")
-    if corrected:
-        notices.append(
-            f"In the automatic scoring, epochs that a person corrected count as the model gave them: {corrected}."
-        )
+        shifted = enumerate(zip(scorings, _shifts(night, scorings, notices), strict=True))
+        own = [_staged(scoring, shift, own_only=place < len(panel)) for place, (scoring, shift) in shifted]
+        by_night.append(_sharing_lights(own))
+        changes[_BORROWED_LIGHTS] += by_night[-1] != own
+    staged = list(zip(*by_night, strict=True))
+    for shelf, each in zip(panel, staged, strict=False):
+        if not any(night.whole or any(night.stages) for night in each):
+            raise SleepviewerError(f"nobody has checked the automatic scorings of {shelf.name}; pass them as --auto")
+    notices += [f"{words}: {count}." for words, count in changes.items() if count]
     if unmatched:
         names = ", ".join(f"{path.resolve().parent.name}/{path.name}" for path in unmatched)
         notices.insert(0, f"Left out, since not every folder has their night: {names}.")
@@ -125,6 +130,12 @@ def _staged(scoring: Scoring, shift: int, own_only: bool) -> StagedNight:
     marks_s = (scoring.lights.off_s, scoring.lights.on_s)
     lights = Lights(*(None if mark_s is None else mark_s + shift * EPOCH_S for mark_s in marks_s))
     return StagedNight((None,) * shift + stages, lights, whole)
+
+
+def _sharing_lights(nights: list[StagedNight]) -> list[StagedNight]:
+    """Latencies that count from different moments cannot be compared. The clinical scoring comes last, and leads."""
+    lights = next((night.lights for night in reversed(nights) if night.lights != Lights()), Lights())
+    return [night._replace(lights=lights) if night.lights == Lights() else night for night in nights]
 
 
 def _has_clock(scoring: Scoring) -> bool:

@@ -60,10 +60,10 @@ def agreement_document(agreement: Agreement, cohort: Cohort, heading: str) -> Do
     ):
         if name in found:
             blocks += [Heading(f"The automatic scoring against {reference}"), *_by_stage(found[name])]
+    blocks += _method(agreement, cohort)
     for reference, names in _SIDE_BY_SIDE.items():
         blocks += _side_by_side(reference, {_NAMES[name]: found[name] for name in names if name in found})
     blocks += [*_matrices(agreement), *_pairs(agreement, cohort), *_plots(agreement), *_nights(agreement, cohort)]
-    blocks += _method(agreement, cohort)
     subject = f"Agreement study · {_counted(len(cohort.nights), 'night')} · {_counted(len(cohort.scorers), 'scorer')}"
     return Document("Agreement study", heading, subject, "", MUTED, f"Sleepviewer {__version__}", blocks)
 
@@ -80,10 +80,12 @@ def _tiles(agreement: Agreement) -> Tiles:
 
 def _by_stage(comparison: Comparison) -> Iterator[Block]:
     figures = comparison.figures
-    rows = [[stage, *(_cell(f"{name}_{stage}", figures) for name in ("ppa", "npa", "ppv"))] for stage in MODEL_STAGES]
+    rows: list[list[str | Cell]] = [
+        [stage, *(_cell(f"{name}_{stage}", figures) for name in ("ppa", "npa", "ppv"))] for stage in MODEL_STAGES
+    ]
     yield Table(["Stage", "PPA, %", "NPA, %", "PPV, %"], rows, 0.1)
-    overall = f"Overall agreement, %: {_cell('opa', figures).text}. Kappa: {_cell('kappa', figures).text}."
-    yield Text(f"{overall} {_epoch_words(comparison)}", small=True)
+    overall, kappa = (f"{cell.text} {cell.detail}".strip() for cell in (_cell("opa", figures), _cell("kappa", figures)))
+    yield Text(f"Overall agreement, %: {overall}. Kappa: {kappa}. {_epoch_words(comparison)}", small=True)
 
 
 def _side_by_side(reference: str, comparisons: dict[str, Comparison]) -> Iterator[Block]:
@@ -92,7 +94,7 @@ def _side_by_side(reference: str, comparisons: dict[str, Comparison]) -> Iterato
     first = next(iter(comparisons.values()))
 
     def table(names: Sequence[str]) -> Table:
-        rows = [
+        rows: list[list[str | Cell]] = [
             [
                 _LABELS[name] + ", %" * is_share(name),
                 *(_cell(name, each.figures, each.is_difference) for each in comparisons.values()),
@@ -117,7 +119,7 @@ def _matrices(agreement: Agreement) -> Iterator[Block]:
     panels: list[list[Block]] = []
     for name, corner in zip(names, corners, strict=True):
         if name in agreement.comparisons and (matrix := agreement.comparisons[name].matrix) is not None:
-            rows = [
+            rows: list[list[str | Cell]] = [
                 [stage, *(Cell(str(count), shade=0.9 * count / max(sum(counts), 1)) for count in counts)]
                 for stage, counts in zip(MODEL_STAGES, matrix.tolist(), strict=True)
             ]
@@ -175,12 +177,11 @@ def _nights(agreement: Agreement, cohort: Cohort) -> Iterator[Block]:
 
 def _method(agreement: Agreement, cohort: Cohort) -> Iterator[Block]:
     roles = [
-        *(("Scorer", scorer) for scorer in cohort.scorers),
-        ("Automatic", cohort.auto),
-        ("Clinical", cohort.clinical),
+        ["Scorers", ", ".join(scorer.name for scorer in cohort.scorers)],
+        *([role, rater.name] for role, rater in (("Automatic", cohort.auto), ("Clinical", cohort.clinical)) if rater),
     ]
     yield Heading("Method")
-    yield Table([], [[role, rater.name] for role, rater in roles if rater], 0.19, of_text=True)
+    yield Table([], roles, 0.19, of_text=True)
     resampling = (
         f"In brackets are the median and the 95% interval of {agreement.resamples:,} resamples of whole nights (seed "
         f"{SEED}). A difference is significant where its interval excludes 0, with no correction for the number of "
@@ -191,7 +192,8 @@ def _method(agreement: Agreement, cohort: Cohort) -> Iterator[Block]:
         "that more than half of the scorers give. PPA is the share of the reference's epochs of a stage that the other "
         "scoring gives that stage too; NPA is the same for all other epochs; PPV is the share of the other scoring's "
         "epochs of a stage that the reference confirms. Pairs of scorers count in both orders. ICC(A,1) is the "
-        "absolute agreement of indices taken from each scoring's whole night.",
+        "absolute agreement of indices taken from each scoring's whole night. An epoch is left out where a scoring in "
+        "that analysis has U or nothing, or where a majority is needed and there is none.",
         small=True,
     )
 
@@ -203,8 +205,8 @@ def _epoch_words(comparison: Comparison) -> str:
 
 def _cell(name: str, figures: dict[str, Interval], is_difference: bool = False) -> Cell:
     figure = figures[name]
-    spread = "" if figure.median is None else f"  ({number(name, figure.median)}; {bounds(name, figure)})"
-    return Cell(number(name, figure.value) + spread, strong=is_difference and bool(figure.excludes_zero))
+    spread = "" if figure.median is None else f"({number(name, figure.median)}; {bounds(name, figure)})"
+    return Cell(number(name, figure.value), strong=is_difference and bool(figure.excludes_zero), detail=spread)
 
 
 def _counted(count: int, noun: str) -> str:

@@ -16,11 +16,10 @@ def summary(agreement: Agreement, night_count: int) -> Iterator[str]:
     """Yield the findings in plain sentences."""
     found, votes = agreement.comparisons, agreement.votes
     if between := found.get("between_scorers"):
+        yield f"A pair of scorers agrees {_agreement_words(between)}."
+    if len(agreement.pair_kappas) > 2:
         full, partial, none = (number("opa", votes[name].value, "%") for name in ("full", "partial", "none"))
-        yield (
-            f"Two scorers agree {_agreement_words(between)}. All {len(agreement.pair_kappas)} agree on {full} "
-            f"of the epochs, only a majority on {partial}, and there is no majority on {none}."
-        )
+        yield f"All scorers agree on {full} of the epochs, only a majority on {partial}, and {none} have no majority."
     sentences = {
         "auto_vs_majority": "The automatic scoring agrees with the scorers' majority",
         "auto_vs_clinical": "The automatic scoring agrees with the clinical scoring",
@@ -49,18 +48,20 @@ def _with_interval(name: str, figure: Interval) -> str:
 
 def _verdict(difference: Comparison, reference: str, others: str) -> str:
     kappa = difference.figures["kappa"]
-    if kappa.excludes_zero:
-        how = f"significantly {'better' if (kappa.low or 0) > 0 else 'less well'} than {others}"
-        words = f"The automatic scoring agrees with {reference} {how}"
-    elif kappa.excludes_zero is None:
-        words = f"The automatic scoring's agreement with {reference} can be compared with how well {others}"
-    else:
-        words = f"The automatic scoring agrees with {reference} neither significantly better nor worse than {others}"
-    words += f" (difference in kappa {_with_interval('kappa', kappa)})."
+    if kappa.excludes_zero is None:
+        return (
+            f"Against {reference}, the automatic scoring's kappa minus the scorers' is {number('kappa', kappa.value)}."
+        )
+    how = {1: "significantly better", 0: "neither significantly better nor worse", -1: "significantly worse"}
+    words = (
+        f"The automatic scoring agrees with {reference} {how[_significant_sign(kappa)]} than {others} "
+        f"(difference in kappa {_with_interval('kappa', kappa)})."
+    )
+    findings = []
     for sign, direction in ((1, "higher"), (-1, "lower")):
-        stages = [stage for stage in MODEL_STAGES if _significant_sign(difference.figures[f"ppa_{stage}"]) == sign]
-        words += f" Its PPA is significantly {direction} for {', '.join(stages)}." if stages else ""
-    return words
+        if stages := [each for each in MODEL_STAGES if _significant_sign(difference.figures[f"ppa_{each}"]) == sign]:
+            findings.append(f"{direction} for {', '.join(stages)}")
+    return f"{words} Its PPA is significantly {', and '.join(findings)}." if findings else words
 
 
 def _significant_sign(figure: Interval) -> int:

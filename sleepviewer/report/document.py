@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 FONTS = ("Inter", "Segoe UI", "Helvetica Neue", "Arial", "Liberation Sans", "DejaVu Sans")
+FONT_FAMILY = ", ".join([*FONTS, "sans-serif"])
 INK, MUTED, RULE, PANEL, ACCENT = "#1c2733", "#5d6b7a", "#d5dce4", "#f2f5f9", "#1b4f82"
 WARNING, WARNING_PANEL, SIGNED = "#8a4b00", "#fff5e2", "#1c6b45"
 
@@ -47,6 +48,7 @@ class Cell(NamedTuple):
     text: str
     strong: bool = False
     shade: float = 0  # from 0 to 1
+    detail: str = ""  # smaller, after the text
 
 
 class Table(NamedTuple):
@@ -54,6 +56,10 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str | Cell]]
     label_share: float = 0.4  # of the width, for the first column
     of_text: bool = False  # otherwise the other columns hold numbers, set to the right
+
+    @property
+    def has_details(self) -> bool:
+        return any(isinstance(cell, Cell) and cell.detail for row in self.rows for cell in row)
 
     @property
     def cells(self) -> list[list[Cell]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from html import escape
 from typing import NamedTuple
 
-from sleepviewer.report.document import FONTS, MUTED, Chart
+from sleepviewer.report.document import FONT_FAMILY, MUTED, Chart
 
 Point = tuple[float, float]
 
@@ -63,6 +63,6 @@ class Drawing:
 
     def chart(self, height: float, description: str) -> Chart:
         frame = f'viewBox="0 0 {self._width} {height:.0f}" role="img" aria-label="{escape(description)}"'
-        font = f'font-family="{", ".join(FONTS)}, sans-serif" font-size="13"'
+        font = f'font-family="{FONT_FAMILY}" font-size="13"'
         svg = f'<svg xmlns="http://www.w3.org/2000/svg" {frame}><g {font}>{"".join(self._shapes)}</g></svg>'
         return Chart(svg, round(height) / self._width)

@@ -22,11 +22,12 @@ from sleepviewer.report.document import (
     Tiles,
 )
 from sleepviewer.report.night_chart import night_chart
-from sleepviewer.report.night_tables import figure_tables, marked
+from sleepviewer.report.night_tables import figure_tables, marked, marked_text
 from sleepviewer.report.study import Estimate, Study, study_of
 from sleepviewer.report.writing import check_report_path, write_as
 
 _MOST_COMMENTS = 60
+_MOST_TIMES = 6  # of one comment that recurs
 
 
 def write_report(
@@ -51,7 +52,7 @@ def write_study(study: Study, path: Path, heading: str = "") -> None:
 
 def night_document(study: Study, heading: str) -> Document:
     figures, chart = study.figures, night_chart(study.timeline)
-    blocks = [
+    blocks: list[Block] = [
         _patient(study),
         *_summary(study),
         *([Heading("The night"), chart] if chart else []),
@@ -106,11 +107,14 @@ def _summary(study: Study) -> Iterator[Block]:
     if figures.index_name == "AHI":
         yield Tiles(
             [
-                _tile(night["tst_min"], f"of {night['trt_min'].text}"),
-                _tile(night["se_pct"], f"awakenings: {night['awakening_count'].number}"),
-                _tile(night["sl_min"], f"WASO {night['waso_min'].text}"),
-                _tile(night["rem_latency_min"], f"R {night['r_pct'].text} of sleep" if night["r_pct"].value else ""),
-                _tile(night["ari"], f"PLM index {night['plmi'].text}"),
+                _tile(night["tst_min"], f"of {marked_text(night['trt_min'])}"),
+                _tile(night["se_pct"], f"awakenings: {marked(night['awakening_count'])}"),
+                _tile(night["sl_min"], f"WASO {marked_text(night['waso_min'])}"),
+                _tile(
+                    night["rem_latency_min"],
+                    f"R {marked_text(night['r_pct'])} of sleep" if night["r_pct"].value else "",
+                ),
+                _tile(night["ari"], f"PLM index {marked_text(night['plmi'])}"),
             ]
         )
     for period in figures.breathing_periods:
@@ -123,7 +127,7 @@ def _summary(study: Study) -> Iterator[Block]:
         severity = f", in the {estimate.severity} range" if figures.is_adult else ""
         words = (
             f"Estimate from {estimate.sensors} alone, since there is no working airflow signal: about "
-            f"{estimate.index:.0f} breathing events per hour{severity}. It is not an AHI; no scored event is in it."
+            f"{estimate.per_hour:.0f} breathing events per hour{severity}. It is not an AHI; no scored event is in it."
         )
         yield Notice([words], warning=False)
 
@@ -132,17 +136,17 @@ def _breathing_tiles(period: Period, figures: Figures) -> list[Tile]:
     found, name, rule = period.figures, figures.index_name, figures.hypopnea_rule
     key, other_rule = name.lower(), "1B" if rule == "1A" else "1A"
     if name == "AHI":
-        supine = f"supine {period.by_position[0].figures[key].text}" if period.by_position else ""
+        supine = f"supine {marked_text(period.by_position[0].figures[key])}" if period.by_position else ""
         third = _tile(period.by_stage[1].figures[key], supine, "AHI in REM")
     else:
-        third = _tile(found["monitoring_min"], f"of {found['trt_min'].text}", "Valid recording")
+        third = _tile(found["monitoring_min"], f"of {marked_text(found['trt_min'])}", "Valid recording")
     label = f"{period.label} {name}, {rule}" if figures.split else f"{name}, rule {rule}"
     return [
-        _tile(found[key], period.severity or "", label),
-        _tile(found[f"{key}_{other_rule.lower()}"], f"RDI {found['rdi'].text}", f"{name}, rule {other_rule}"),
+        _tile(found[key], (period.severity or "").capitalize(), label),
+        _tile(found[f"{key}_{other_rule.lower()}"], f"RDI {marked_text(found['rdi'])}", f"{name}, rule {other_rule}"),
         third,
-        _tile(found["odi3"], f"{_plain(found['odi4'])}: {found['odi4'].text}", _plain(found["odi3"])),
-        _tile(found["spo2_lowest_pct"], f"below 90%: {found['t90_min'].text}", "Lowest SpO2"),
+        _tile(found["odi3"], f"{_plain(found['odi4'])}: {marked_text(found['odi4'])}", _plain(found["odi3"])),
+        _tile(found["spo2_lowest_pct"], f"below 90%: {marked_text(found['t90_min'])}", "Lowest SpO2"),
     ]
 
 
@@ -164,7 +168,10 @@ def _provisional_lines(study: Study) -> Iterator[str]:
 
 def _notes(study: Study) -> Iterator[Block]:
     scoring, alpha = study.scoring, study.scoring.alpha
-    comments = [event for event in scoring.events if event.type is EventType.COMMENT and event.text.strip()]
+    comments: dict[str, list[float]] = {}
+    for event in scoring.events:
+        if event.type is EventType.COMMENT and event.text.strip():
+            comments.setdefault(event.text, []).append(event.onset_s)
     if scoring.notes.strip() or alpha or comments:
         yield Heading("Notes")
     if scoring.notes.strip():
@@ -176,8 +183,8 @@ def _notes(study: Study) -> Iterator[Block]:
     elif alpha:
         yield Text(f"Biocalibration: no alpha rhythm on eye closure ({alpha.channel}), so it cannot tell W from N1.")
     if comments:
-        rows = [[_clock(scoring, event.onset_s), event.text] for event in comments[:_MOST_COMMENTS]]
-        yield Table(["Time", "Comment"], rows, 0.12, of_text=True)
+        rows = [[_times(scoring, times_s), words] for words, times_s in list(comments.items())[:_MOST_COMMENTS]]
+        yield Table(["Time", "Comment"], rows, 0.22, of_text=True)
     if len(comments) > _MOST_COMMENTS:
         yield Text(f"{len(comments) - _MOST_COMMENTS} later comments are in the scoring.", small=True)
 
@@ -202,7 +209,7 @@ def _provenance(study: Study) -> Iterator[Block]:
         f"Adult scoring rules. A hypopnea is a fall in flow of {rules.hypopnea_fall_pct:g}% for "
         f"{rules.breathing_event_min_s:g} s or more, with a {rules.desaturation_1a_pct:g}% desaturation or an arousal "
         f"(rule 1A), or with a {rules.desaturation_1b_pct:g}% desaturation (rule 1B). Mild from 5, moderate from 15 "
-        f"and severe from 30 events per hour. All figures cover {study.timeline.time_name} between the lights. "
+        f"and severe from 30 events per hour. Indices cover {study.timeline.time_name} between the lights. "
         "n/a means not scored, not recorded or without a denominator; it never means zero.",
         small=True,
     )
@@ -232,6 +239,11 @@ def _event_words(study: Study) -> str:
         return ""
     words = f"{count - pending} of {count} scored or accepted by a person"
     return f"{words}; {pending} suggested and unchecked" if pending else words
+
+
+def _times(scoring: Scoring, times_s: list[float]) -> str:
+    more = f" and {len(times_s) - _MOST_TIMES} more" if len(times_s) > _MOST_TIMES else ""
+    return ", ".join(_clock(scoring, time_s) for time_s in times_s[:_MOST_TIMES]) + more
 
 
 def _clock(scoring: Scoring, time_s: float | None) -> str:

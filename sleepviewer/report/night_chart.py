@@ -14,7 +14,7 @@ from sleepviewer.report.document import ACCENT, INK, MUTED, PANEL, RULE, Chart
 from sleepviewer.report.drawing import Drawing, Point, Scale
 
 _WIDTH, _LEFT, _RIGHT = 1000, 152, 984
-_ROW, _GAP = 16, 14
+_STAGE_ROW, _ROW, _GAP = 26, 18, 14
 _STAGE_COLOURS = {Stage.W: "#e0a02b", Stage.R: "#c8473c", Stage.N1: "#79b8dd", Stage.N2: "#3a80bd", Stage.N3: "#1b3a6b"}
 _EVENT_ROWS = (
     ("Obstructive apnea", {EventType.OBSTRUCTIVE_APNEA}, "#c8473c"),
@@ -48,8 +48,8 @@ class _NightChart:
         self._hypnogram()
         self._reviewed()
         self._events()
-        self._trend("SpO2, %", timeline.spo2, ACCENT, 84, (80, 100), guide=90)
-        self._trend("Pulse, bpm", timeline.pulse, "#c8473c", 48, (50, 80))
+        self._trend("SpO2, %", timeline.spo2, ACCENT, 100, (80, 100), guide=90)
+        self._trend("Pulse, bpm", timeline.pulse, "#c8473c", 56, (50, 80))
         self._positions()
         self._trend("PAP, cmH2O", timeline.pressure, "#23866a", 48, (0, 10))
         self._trend("Leak", timeline.leak, MUTED, 36, (0, 10))
@@ -64,9 +64,11 @@ class _NightChart:
         codes = self.timeline.epoch_codes
         if self.timeline.without_eeg or not (codes <= UNSCORABLE).any():
             return
-        top = self._lane("Stage", 5 * 21)
-        middles = {MODEL_STAGES.index(stage): top + 21 * (row + 0.5) for row, stage in enumerate(_STAGE_COLOURS)}
-        self.drawing.bars(self._spans(codes == UNSCORABLE, EPOCH_S), top, 5 * 21, "#c9ced4", 0.8)
+        top = self._lane("Stage", 5 * _STAGE_ROW)
+        middles = {
+            MODEL_STAGES.index(stage): top + _STAGE_ROW * (row + 0.5) for row, stage in enumerate(_STAGE_COLOURS)
+        }
+        self.drawing.bars(self._spans(codes == UNSCORABLE, EPOCH_S), top, 5 * _STAGE_ROW, "#c9ced4", 0.8)
         for epoch in np.flatnonzero((codes[1:] != codes[:-1]) & (np.maximum(codes[1:], codes[:-1]) < UNSCORABLE)):
             if self.x.low < (time_s := (int(epoch) + 1) * EPOCH_S) < self.x.high:
                 x = self.x(time_s)

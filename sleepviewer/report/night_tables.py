@@ -15,6 +15,14 @@ _BREATHING_ROWS = (
     ("Hypopneas", "hypopnea_count", "hi"),
     ("RERAs", "rera_count", "rera_index"),
 )
+_ABBREVIATIONS = {
+    "OAI": "obstructive apneas",
+    "CAI": "central apneas",
+    "HI": "hypopneas",
+    "ODI": "desaturations",
+    "ArI": "arousals",
+    "PLMI": "periodic limb movements",
+}
 _OTHER_FINDINGS = {
     EventType.SNORING: "Snoring",
     EventType.CHEYNE_STOKES: "Cheyne-Stokes breathing",
@@ -28,6 +36,10 @@ _OTHER_FINDINGS = {
     EventType.ASYSTOLE: "Asystole",
     EventType.ATRIAL_FIBRILLATION: "Atrial fibrillation",
 }
+
+
+def marked_text(figure: Figure) -> str:
+    return figure.text.replace(figure.number, marked(figure), 1)
 
 
 def marked(figure: Figure) -> str:
@@ -53,7 +65,7 @@ def _sleep(figures: Figures) -> Iterator[Block]:
     rows = [
         [_with_unit(figures.night.figures[name]), *(marked(each.figures[name]) for each in periods)] for name in names
     ]
-    continuity = [Heading("Sleep"), Table(header, rows, 0.46 if figures.split else 0.7)]
+    continuity: list[Block] = [Heading("Sleep"), Table(header, rows, 0.46 if figures.split else 0.7)]
     stages = [(str(stage), stage.lower()) for stage in MODEL_STAGES] + [
         (label, name) for label, name in (("U", "u"), ("Not scored", "not_scored")) if figures[f"{name}_min"].value
     ]
@@ -73,7 +85,7 @@ def _breathing(period: Period, figures: Figures, suffix: str) -> Iterator[Block]
     found, name = period.figures, figures.index_name.lower()
     yield Heading(f"Breathing{suffix}")
     if found["ai"].value is None:
-        yield _unavailable(found["ai"])
+        yield Text(f"n/a: {found['ai'].denominator}.", small=True)
         return
     rows: list[Sequence[str | Cell]] = [
         [label, marked(found[count]), marked(found[index])] for label, count, index in _BREATHING_ROWS
@@ -94,11 +106,14 @@ def _oximetry(period: Period, suffix: str) -> Iterator[Block]:
     yield Heading(f"Oximetry and pulse{suffix}")
     names = ["spo2_mean_pct", "spo2_lowest_pct", "t90_min", "t90_pct", "t88_min", "odi3", "odi4", "valid_oximetry_min"]
     names += ["heart_rate_mean_bpm", "heart_rate_highest_bpm"]
-    if all(found[name].value is None for name in names):
-        yield _unavailable(found["spo2_mean_pct"])
-        return
-    rows = [[_with_unit(found[name], period), marked(found[name])] for name in names]
-    yield Table(["", "Value"], rows, 0.75)
+    if rows := [
+        [_with_unit(found[name], period), marked(found[name])] for name in names if found[name].value is not None
+    ]:
+        yield Table(["", "Value"], rows, 0.75)
+    if found["spo2_mean_pct"].value is None:
+        yield Text(f"SpO2 is n/a: {found['spo2_mean_pct'].denominator}.", small=True)
+    elif found["odi3"].value is None:
+        yield Text(f"The ODI is n/a: {found['odi3'].denominator}.", small=True)
 
 
 def _by_state(period: Period, figures: Figures, suffix: str) -> Iterator[Block]:
@@ -110,15 +125,15 @@ def _by_state(period: Period, figures: Figures, suffix: str) -> Iterator[Block]:
         "monitoring_min" if home else "tst_min": "Minutes",
         index: f"{figures.index_name} {figures.hypopnea_rule}",
         **({f"{index}_1b": f"{figures.index_name} 1B"} if figures.hypopnea_rule == "1A" else {}),
-        **{"oai": "Obstr. apneas", "cai": "Central apneas", "hi": "Hypopneas", "odi3": "ODI"},
-        **{"ari": "Arousals", "plmi": "PLMs", "spo2_lowest_pct": "Lowest SpO2, %"},
+        **{"oai": "OAI", "cai": "CAI", "hi": "HI", "odi3": "ODI", "ari": "ArI", "plmi": "PLMI"},
+        "spo2_lowest_pct": "Lowest SpO2, %",
     }
     table = _parts_table(parts, columns)
     if len(table.header) > 2:
         by = " and ".join(["stage"] * bool(period.by_stage) + ["position"] * bool(period.by_position))
         yield Heading(f"By {by}{suffix}")
         yield table
-        yield Text(f"Events per hour of {'valid recording' if home else 'sleep'} in that state.", small=True)
+        yield Text(f"Per hour of {'valid recording' if home else 'sleep'} in that state. {_legend(table)}", small=True)
 
 
 def _by_pressure(period: Period, figures: Figures) -> Iterator[Block]:
@@ -127,12 +142,16 @@ def _by_pressure(period: Period, figures: Figures) -> Iterator[Block]:
             "monitoring_min" if figures.index_name == "REI" else "tst_min": "Minutes",
             **{"r_min": "In R, min", "supine_min": "Supine, min"},
             figures.index_name.lower(): f"{figures.index_name} {figures.hypopnea_rule}",
-            **{"oai": "Obstr. apneas", "cai": "Central apneas", "hi": "Hypopneas", "ari": "Arousals"},
+            **{"oai": "OAI", "cai": "CAI", "hi": "HI", "ari": "ArI"},
             **{"spo2_lowest_pct": "Lowest SpO2, %", "leak": "Median leak"},
         }
         yield Heading("By pressure")
-        yield _parts_table(period.by_pressure, columns)
-        yield Text("Events per hour at that pressure. Leak is in the device's unit.", small=True)
+        yield (table := _parts_table(period.by_pressure, columns))
+        yield Text(f"Per hour at that pressure; leak is in the device's unit. {_legend(table)}", small=True)
+
+
+def _legend(table: Table) -> str:
+    return "; ".join(f"{name}: {words}" for name, words in _ABBREVIATIONS.items() if name in table.header)
 
 
 def _parts_table(parts: Sequence[Part], columns: dict[str, str]) -> Table:
@@ -177,7 +196,3 @@ def _index_row(label: str, index: Figure) -> list[str]:
 def _with_unit(figure: Figure, period: Period | None = None) -> str:
     label = figure.label.removesuffix(f", {period.label.lower()}") if period else figure.label
     return f"{label}, {figure.unit.replace('/h', 'per hour')}" if figure.unit else label
-
-
-def _unavailable(figure: Figure) -> Text:
-    return Text(f"n/a: {figure.denominator}.", small=True)

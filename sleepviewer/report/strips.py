@@ -5,11 +5,12 @@ from functools import cache
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextLayout, QTextOption
+from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QPainter, QTextLayout, QTextOption
 from PySide6.QtSvg import QSvgRenderer
 
 from sleepviewer.report.document import (
     ACCENT,
+    FONT_FAMILY,
     FONTS,
     INK,
     MUTED,
@@ -33,6 +34,7 @@ from sleepviewer.report.document import (
 DOTS_PER_POINT = 10  # Qt's font sizes are whole dots
 _LEADING = 1.35
 _GUTTER = 20
+_VALUE_WIDTH = 33  # in a cell that has a detail
 _LONG_TABLE_ROWS = 20
 
 
@@ -50,30 +52,14 @@ class Strip(NamedTuple):
     repeat: "Strip | None" = None  # the table's header, for when this row opens a page
 
 
-def block_strips(blocks: Iterable[Block], width: float) -> Iterator[Strip]:
+def block_strips(blocks: Iterable[Block], width: float) -> list[Strip]:
+    strips: list[Strip] = []
     for block in blocks:
-        match block:
-            case Heading(title):
-                line = text(title, Style(11, ACCENT, strong=True), width)
-                yield box(line, width, top=13, bottom=2)._replace(keep_with_next=True)
-            case Text(words, small):
-                yield Strip(4, keep_with_next=True)
-                yield from paragraph(words, Style(7.3, MUTED) if small else Style(), width)
-            case Notice():
-                yield from _notice(block, width)
-            case Tiles(tiles):
-                yield box(
-                    _spread([_tile(tile, _share(width, len(tiles), 6)) for tile in tiles], width, 6), width, top=6
-                )
-            case Facts(facts):
-                yield box(_facts(facts, width), width, top=4, bottom=4)
-            case Table():
-                yield from _table(block, width)
-            case Chart():
-                yield box(_chart(block, width), width, top=4)
-            case Columns(columns):
-                each = _share(width, len(columns), _GUTTER)
-                yield _spread([stack(block_strips(column, each)) for column in columns], width, _GUTTER)
+        if strips and isinstance(block, Text) and block.small:
+            # A footnote stays with what it explains.
+            strips[-1] = strips[-1]._replace(keep_with_next=True)
+        strips += _strips(block, width)
+    return strips
 
 
 def paragraph(words: str, style: Style, width: float) -> list[Strip]:
@@ -121,6 +107,31 @@ def box(
     return Strip(height, paint)
 
 
+def _strips(block: Block, width: float) -> Iterable[Strip]:
+    match block:
+        case Heading(title):
+            line = text(title, Style(11, ACCENT, strong=True), width)
+            return [box(line, width, top=13, bottom=2)._replace(keep_with_next=True)]
+        case Text(words, small=True):
+            return [box(text(words, Style(7.3, MUTED), width), width, top=4)]
+        case Text(words):
+            return [Strip(4, keep_with_next=True), *paragraph(words, Style(), width)]
+        case Notice():
+            return _notice(block, width)
+        case Tiles(tiles):
+            each = _share(width, len(tiles), 6)
+            return [box(_spread([_tile(tile, each) for tile in tiles], width, 6), width, top=6)]
+        case Facts(facts):
+            return [box(_facts(facts, width), width, top=4, bottom=4)]
+        case Table():
+            return _table(block, width)
+        case Chart():
+            return [box(_chart(block, width), width, top=4)]
+        case Columns(columns):
+            each = _share(width, len(columns), _GUTTER)
+            return [_spread([stack(block_strips(column, each)) for column in columns], width, _GUTTER)]
+
+
 def _notice(notice: Notice, width: float) -> Iterator[Strip]:
     colour, fill = (WARNING, WARNING_PANEL) if notice.warning else (INK, PANEL)
     yield Strip(6, keep_with_next=True)
@@ -156,33 +167,45 @@ def _facts(facts: Sequence[tuple[str, str]], width: float) -> Strip:
 
 
 def _table(table: Table, width: float) -> Iterator[Strip]:
-    header = None
+    header, last = None, len(table.rows) - 1
+    first, details = table.label_share * width, table.has_details
+
+    def table_row(cells: Sequence[Cell], style: Style) -> Strip:
+        other = (width - first) / max(len(cells) - 1, 1)
+        placed = [(0.0, _cell(cells[0], style, first, False))]
+        for column, cell in enumerate(cells[1:]):
+            placed.append(
+                (first + column * other, _cell(cell, style._replace(right=not table.of_text), other, details))
+            )
+        return row(placed)
+
     if table.header:
-        header = _table_row([Cell(name, strong=True) for name in table.header], table, width, is_header=True)
+        style = Style(7.2, MUTED, strong=True)
+        header = box(table_row([Cell(name) for name in table.header], style), width, top=2, underline=MUTED)
         yield header._replace(keep_with_next=True)
-    last = len(table.rows) - 1
     for index, cells in enumerate(table.cells):
         keep = index < last and (last < _LONG_TABLE_ROWS or index in (0, last - 1)) and not table.of_text
-        yield _table_row(cells, table, width)._replace(keep_with_next=keep, repeat=header)
+        yield box(table_row(cells, Style(8.2)), width, underline=RULE)._replace(keep_with_next=keep, repeat=header)
 
 
-def _table_row(cells: Sequence[Cell], table: Table, width: float, is_header: bool = False) -> Strip:
-    first = table.label_share * width
-    other = (width - first) / max(len(cells) - 1, 1)
-    size, colour = (7.2, MUTED) if is_header else (8.2, INK)
-    placed = []
-    for column, cell in enumerate(cells):
-        share, shade = other if column else first, QColor(ACCENT)
-        shade.setAlphaF(cell.shade)
-        style = Style(size, "#ffffff" if cell.shade > 0.55 else colour, cell.strong, bool(column) and not table.of_text)
-        inside = text(cell.text, style, share - 3)
-        strip = box(inside, share, top=2.2, bottom=2.2, fill=shade if cell.shade else None)
-        placed.append((first + (column - 1) * other if column else 0, strip))
-    return box(row(placed), width, top=2 * is_header, underline=MUTED if is_header else RULE)
+def _cell(cell: Cell, style: Style, width: float, beside_details: bool) -> Strip:
+    style = style._replace(colour="#ffffff" if cell.shade > 0.55 else style.colour, strong=style.strong or cell.strong)
+    if cell.detail:
+        detail = box(text(cell.detail, Style(7.2, MUTED), width - _VALUE_WIDTH - 4), width, top=1)
+        inside = row([(0, text(cell.text, style, _VALUE_WIDTH)), (_VALUE_WIDTH + 4, detail)])
+    elif beside_details:
+        inside = row([(8, text(cell.text, style._replace(right=False), width - 8))])
+    else:
+        inside = text(cell.text, style, width - 3)
+    shade = QColor(ACCENT)
+    shade.setAlphaF(cell.shade)
+    return box(inside, width, top=2.2, bottom=2.2, fill=shade if cell.shade else None)
 
 
 def _chart(chart: Chart, width: float) -> Strip:
-    renderer, height = QSvgRenderer(chart.svg.encode()), width * chart.aspect
+    # Qt's SVG takes a list of font families for the name of one.
+    svg = chart.svg.replace(FONT_FAMILY, QFontInfo(_font(10, False)).family(), 1)
+    renderer, height = QSvgRenderer(svg.encode()), width * chart.aspect
     return Strip(height, lambda painter, x, y: renderer.render(painter, _dots(x, y, width, height)))
 
 

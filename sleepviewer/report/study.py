@@ -18,7 +18,7 @@ _ALWAYS = ("ahi", "rei", "ahi_rem", "ahi_nrem", "ahi_supine", "ahi_non_supine", 
 class Estimate(NamedTuple):
     """What one sensor suggests about breathing."""
 
-    index: float
+    per_hour: float
     severity: str
     sensors: str  # in words, such as "SpO2"
 
@@ -89,7 +89,7 @@ class Study:
     def _findings(self) -> dict[str, Field]:
         alpha, estimate = self.scoring.alpha, self.estimate
         return {
-            "estimated_index": round(estimate.index, 1) if estimate else None,
+            "estimated_index": round(estimate.per_hour, 1) if estimate else None,
             "estimated_severity": estimate.severity if estimate and self.figures.is_adult else None,
             "estimated_from": estimate.sensors if estimate else None,
             "alpha_rhythm": alpha.has_rhythm if alpha else None,

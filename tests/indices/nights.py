@@ -1,0 +1,36 @@
+"""Small nights whose figures can be worked out by hand."""
+
+import numpy as np
+
+from sleepviewer.core import Event, Kind, Lights, Scoring, Stage, Status
+from sleepviewer.indices.signals import Sensor, Signals, Trend
+
+
+def stages(text):
+    """Read "W*2 N2*120 -" as two epochs of W, an hour of N2 and an epoch that is not scored."""
+    runs = (word.partition("*") for word in text.split())
+    return tuple(None if name == "-" else Stage(name) for name, _, count in runs for _ in range(int(count or 1)))
+
+
+def night(text, *events, lights=(None, None), status=Status.SCORED, **fields):
+    staged = stages(text)
+    statuses = tuple(status if stage else Status.NOT_SCORED for stage in staged)
+    return Scoring(staged, statuses, tuple(sorted(events, key=lambda event: event.onset_s)), Lights(*lights), **fields)
+
+
+def every(step_s, count, first_s, duration_s, event_type, **fields):
+    return [Event(first_s + step_s * index, duration_s, event_type, **fields) for index in range(count)]
+
+
+def trend(label, second_count, level, *changes):
+    """Each change is a start, a stop and the value between them."""
+    values = np.full(second_count, float(level))
+    for start, stop, value in changes:
+        values[start:stop] = value
+    return Trend(label, "", values)
+
+
+def signals(second_count, *, flow_lost=(0, 0), **fields):
+    working = np.ones(second_count, bool)
+    working[slice(*flow_lost)] = False
+    return Signals(second_count, sensors=(Sensor("Flow", Kind.FLOW, working),), **fields)
