@@ -11,6 +11,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from sleepviewer.core import MODEL_STAGES, Event, Pass, Patient, Prediction, ReviewError, Signature, Stage, Start
+from sleepviewer.detection.apnea_minutes import ApneaMinutes
 from sleepviewer.review.work import Decision, Sheet
 
 FORMAT_VERSION = 1
@@ -32,6 +33,7 @@ class Detections(Struct, frozen=True):
     events: tuple[Event, ...] = ()
     passes: frozenset[Pass] = frozenset()
     notices: tuple[str, ...] = ()
+    minutes: ApneaMinutes | None = None
 
 
 class ReviewedRecording(Struct, frozen=True):
@@ -64,6 +66,7 @@ class Document(Header, frozen=True, kw_only=True):
     amendments: tuple[LogEntry, ...] = ()
     log: tuple[LogEntry, ...] = ()
     prediction: Prediction | None = None
+    first_look: bool = False  # the prediction is from the best channels alone, and the rest were never done
 
     @property
     def signed(self) -> bool:

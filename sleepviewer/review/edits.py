@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from sleepviewer.core import EPOCH_S, Event, Lights, ReviewError, Stage, Status
-from sleepviewer.review.work import Decision, Edit
+from sleepviewer.review.work import Decision, Edit, ImportedSuggestions
 
 if TYPE_CHECKING:
     from sleepviewer.review.review import Review
@@ -48,6 +48,12 @@ def set_lights(review: "Review", lights: Lights) -> Edit:
 
 def set_on_sheet(review: "Review", summary: str, **fields: Any) -> Edit:
     return Edit(summary, sheet=replace(review.work.sheet, **fields))
+
+
+def drop_imported_stages(review: "Review", imported: ImportedSuggestions) -> Edit:
+    """Let the model's stages show again, where another scoring's were taken as suggestions."""
+    rest = replace(imported, stages=(None,) * len(imported.stages)) if imported.events else None
+    return set_on_sheet(review, f"Dropped the stages suggested by {imported.source}", imported=rest)
 
 
 def add_event(review: "Review", event: Event) -> Edit:

@@ -5,15 +5,14 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from sleepviewer.core import POSITIONS, EventType, FormatError, Lights, Scoring, Status
+from sleepviewer.core import NIGHT_NOTES, FormatError, Lights, Scoring, Status
 from sleepviewer.detection.merging import new_suggestions
+from sleepviewer.review.document import Document
+from sleepviewer.review.saved import scoring_of
 from sleepviewer.review.work import Decision, Edit, ImportedSuggestions, Sheet
 
 if TYPE_CHECKING:
     from sleepviewer.review.review import Review
-
-# What the night staff note while recording, which is nobody's scoring.
-_NIGHT_NOTES = POSITIONS | {EventType.COMMENT, EventType.EYES_OPEN, EventType.EYES_CLOSED}
 
 
 def import_scoring(
@@ -33,7 +32,7 @@ def import_scoring(
             decisions[epoch] = Decision(stage, status, scoring.scorer)
 
     theirs = [event for event in scoring.events if event.status.by_person and not as_suggestions]
-    notes = [event for event in scoring.events if event.type in _NIGHT_NOTES and event.status.by_person]
+    notes = [event for event in scoring.events if event.type in NIGHT_NOTES and event.status.by_person]
     added = frozenset(new_suggestions(theirs, list(work.events))).union(notes)
     pending = [event for event in scoring.events if (as_suggestions or not event.status.by_person)]
     events = tuple(replace(event, status=Status.SUGGESTED) for event in pending if event not in added)
@@ -48,6 +47,23 @@ def import_scoring(
     return Edit(f"Took in {source} {how}", decisions=decisions, added=added, sheet=sheet)
 
 
+def take_over(review: "Review", other: Document, *, as_own: bool = False) -> Edit:
+    """Copy another review's work. Its decisions keep their scorer's name, unless they were made under a wrong one."""
+    own = review.work
+    decisions: dict[int, Decision | None] = {
+        epoch: replace(decision, scorer=review.scorer) if as_own and decision.scorer == other.scorer else decision
+        for epoch, decision in other.decisions.items()
+        if epoch not in own.decisions
+    }
+    sheet = _merged_sheet(own.sheet, scoring_of(other), overwrite=not own.decisions, as_suggestions=False)
+    return Edit(
+        f"Took over {len(decisions)} decisions from the review of {other.scorer}",
+        decisions=decisions,
+        added=frozenset(new_suggestions(other.events, own.events)),
+        sheet=replace(sheet, imported=sheet.imported or other.sheet.imported),
+    )
+
+
 def conflicts(review: "Review", scoring: Scoring) -> int:
     """Return how many decisions a scoring disagrees with."""
     stages = dict(enumerate(scoring.stages))
@@ -60,7 +76,7 @@ def recording_marks(review: "Review") -> Edit:
 
     with suppress(FormatError):
         embedded = read_scoring(review.recording.path, review.recording)
-        notes = tuple(event for event in embedded.events if event.type in _NIGHT_NOTES and event.status.by_person)
+        notes = tuple(event for event in embedded.events if event.type in NIGHT_NOTES and event.status.by_person)
         marks = Scoring(lights=embedded.lights, events=() if review.blind else notes)
         return import_scoring(review, marks, "the recording's marks")
     return Edit("")

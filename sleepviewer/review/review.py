@@ -57,6 +57,7 @@ class Review:
         if not self.scorer:
             raise ReviewError("The scorer's name is empty")
         self.store = ReviewStore(recording, self.scorer)
+        self.revision = 0  # counts the changes that must be saved
         self._in_background = in_background
         self._listeners: list[Callable[[Change], object]] = []
         self._settings = load_settings()
@@ -98,10 +99,10 @@ class Review:
 
     def adopt_recording_marks(self) -> None:
         """Begin a new review with the lights and the night's notes that the recording itself holds."""
-        if self.is_new and not self.unreadable and self.recording.annotations:
+        is_new, self.is_new = self.is_new, False
+        if is_new and not self.unreadable and self.recording.annotations:
             from sleepviewer.review.importing import recording_marks
 
-            self.is_new = False
             change = _change_of(self.work.apply(recording_marks(self)))
             self._derive(change)
             self._announce(change)
@@ -134,6 +135,12 @@ class Review:
     @property
     def prediction(self) -> Prediction | None:
         return self._record.prediction
+
+    @property
+    def is_staged(self) -> bool:
+        """Whether the model has had its say on every epoch between the lights."""
+        model = self.suggestions.model
+        return bool(model and not self._record.first_look and all(model.first_answer[at] for at in self.counted_epochs))
 
     @property
     def detections(self) -> Detections | None:
@@ -192,12 +199,19 @@ class Review:
         self.require_writable()
         self.apply(edits.decide(self, epoch, Stage(stage)))
 
-    def apply(self, edit: Edit) -> None:
-        """Make one undoable change. `sleepviewer.review.edits` builds them."""
+    def apply(self, edit: Edit, *, merge: bool = False) -> None:
+        """Make one undoable change; `sleepviewer.review.edits` builds them.
+
+        With `merge`, a change of the sheet that goes on from the last, as typing does, joins its step and log entry.
+        """
         self.require_writable()
-        if not (inverse := self.work.apply(edit)).is_empty:
+        if (inverse := self.work.apply(edit)).is_empty:
+            return
+        self._redo.clear()
+        if merge and self._undo and self._undo[-1][0].summary == edit.summary == self.log[-1].text:
+            self._changed(_change_of(inverse))
+        else:
             self._undo.append((inverse, len(self.suggestions.shown)))
-            self._redo.clear()
             self._changed(_change_of(inverse), edit.summary)
 
     def undo(self) -> Edit | None:
@@ -244,9 +258,9 @@ class Review:
             stage_recording(self.recording, lights=lights, eeg=eeg, eog=eog, model=model, monitor=monitor)
         )
 
-    def set_prediction(self, prediction: Prediction, *, keep_shown: bool = False) -> None:
+    def set_prediction(self, prediction: Prediction, *, keep_shown: bool = False, first_look: bool = False) -> None:
         self._require_suggestions()
-        self._record = replace(self._record, prediction=prediction)
+        self._record = replace(self._record, prediction=prediction, first_look=first_look)
         self.suggestions.set_prediction(prediction)
         if not keep_shown:
             self.suggestions.forget_shown()
@@ -290,8 +304,10 @@ class Review:
         self._changed(_change_of(edit) | Change.SUGGESTIONS, f"{verb}: {edit.summary}")
         return edit
 
-    def _changed(self, change: Change, summary: str) -> None:
-        self.log.append(LogEntry(_now(), self.scorer, summary))
+    def _changed(self, change: Change, summary: str = "") -> None:
+        self.revision += 1
+        if summary:
+            self.log.append(LogEntry(_now(), self.scorer, summary))
         if not self._in_background and (lesson := self.pending_lesson()):
             self.suggestions.set_outlook(lesson, lesson.learn())
             change |= Change.SUGGESTIONS

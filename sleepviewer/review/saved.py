@@ -2,14 +2,13 @@
 
 import glob
 from contextlib import suppress
-from operator import attrgetter
 from pathlib import Path
 
 from sleepviewer.core import Event, Recording, Scoring, Status
 from sleepviewer.detection.merging import new_suggestions
 from sleepviewer.review.document import Detections, Document, UnreadableReview, read_document
 from sleepviewer.review.store import REVIEW_SUFFIX, ReviewStore, spare_folder
-from sleepviewer.review.work import Sheet
+from sleepviewer.review.work import Sheet, event_order
 
 __all__ = ["REVIEW_SUFFIX", "saved_documents", "saved_scorings", "scoring_of", "scoring_of_review_file"]
 
@@ -48,7 +47,7 @@ def current_events(own: tuple[Event, ...], sheet: Sheet, detections: Detections 
         if source:
             events += new_suggestions(source.events, events)
     standing = (event for event in events if event.status != Status.REJECTED)
-    return tuple(sorted(standing, key=attrgetter("onset_s", "duration_s", "type", "channel", "text", "status")))
+    return tuple(sorted(standing, key=event_order))
 
 
 def scoring_of(document: Document, events: tuple[Event, ...] | None = None) -> Scoring:

@@ -1,10 +1,13 @@
 """What a person has done to a night, and how it is changed and changed back."""
 
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from msgspec import Struct
 
 from sleepviewer.core import AlphaFinding, Event, Lights, Pass, Rules, Stage, Status
+
+event_order = attrgetter("onset_s", "duration_s", "type", "channel", "text")
 
 
 class Decision(Struct, frozen=True):

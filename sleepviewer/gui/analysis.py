@@ -1,0 +1,181 @@
+"""What is worked out about a night in the background: trends, stages, events and figures."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from sleepviewer.core import Floats, Kind, ModelError, Prediction
+from sleepviewer.core.derivations import standard_derivations
+from sleepviewer.dsp.spectrogram import epoch_spectrogram
+from sleepviewer.gui import tasks
+from sleepviewer.gui.night import Night
+from sleepviewer.gui.threads import Job
+from sleepviewer.indices.signals import Signals, read_signals
+from sleepviewer.review.document import Detections, Document
+from sleepviewer.review.review import Change
+from sleepviewer.review.saved import saved_documents, scoring_of
+from sleepviewer.review.settings import load_settings
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from sleepviewer.detection.eyes import EyeStates
+    from sleepviewer.indices.figure import Figures
+
+_FIGURES_DELAY_MS = 150
+
+
+class Analysis(QObject):
+    changed = Signal()
+    figures_changed = Signal()
+
+    def __init__(self, night: Night) -> None:
+        super().__init__(night)
+        self._night = night
+        self.signals: Signals | None = None
+        self.spectrogram: Floats | None = None
+        self.figures: Figures | None = None
+        self.eye_states: EyeStates | None = None
+        self.notices: tuple[str, ...] = ()
+        self.other_reviews: list[Document] = []
+        self.scorings_beside: list[Path] = []
+        self.failures: dict[str, str] = {}  # by job
+        self._channels: tuple[Sequence[str], Sequence[str]] = ((), ())
+        self._lights = night.review.work.sheet.lights
+        self._begun = False
+        self._counting = QTimer(self, singleShot=True, interval=_FIGURES_DELAY_MS)
+        self._counting.timeout.connect(self._count)
+        night.changed.connect(self._review_changed)
+
+    def begin(self) -> None:
+        """Start what the first page did not wait for."""
+        night = self._night
+        night.jobs.start("survey", Job(self._survey, self._surveyed, partial(self._failed, "survey", "")))
+        night.relearn()
+
+    def stage(self, eeg: Sequence[str] = (), eog: Sequence[str] = (), *, anew: bool = False) -> None:
+        """Stage the night. Unless `anew`, epochs that have been on the screen keep their suggestion."""
+        from sleepviewer.staging.inputs import staging_inputs
+
+        night, review = self._night, self._night.review
+        failed = partial(self._failed, "staging", "The night was not staged, and can be scored by hand: ")
+        self._clear_failure("staging")
+        try:
+            staging_inputs(night.recording, eeg, eog)
+        except ModelError as error:
+            failed(str(error))
+            self._detect_if_due()
+            return
+
+        def take(prediction: Prediction, *, first_look: bool = False) -> None:
+            if not review.read_only:
+                review.set_prediction(prediction, keep_shown=not anew, first_look=first_look)
+            if not first_look:
+                self._detect_if_due()
+
+        self._channels = eeg, eog
+        work = partial(tasks.stage, night.recording, review.work.sheet.lights, eeg, eog, load_settings().model)
+        preview = None if review.prediction else partial(take, first_look=True)
+        night.jobs.start("staging", Job(work, take, failed, "Staging", preview, apart=True))
+
+    def detect(self) -> None:
+        night = self._night
+
+        def take(detections: Detections) -> None:
+            if not night.review.read_only:
+                night.review.set_detections(detections)
+
+        self._clear_failure("detection")
+        work = partial(tasks.detect, night.recording, night.review.scoring())
+        failed = partial(self._failed, "detection", "No events were suggested: ")
+        night.jobs.start("detection", Job(work, take, failed, "Finding events", apart=True))
+
+    def set_eye_states(self, states: "EyeStates | None") -> None:
+        self.eye_states = states
+        self.changed.emit()
+
+    def _survey(self, monitor: object) -> tuple[tuple[str, ...], list[Document], list["Path"]]:
+        from sleepviewer.formats.scorings.finding import has_embedded_scoring, scorings_beside
+
+        recording, scorer = self._night.recording, self._night.review.scorer
+        others = [each for each in saved_documents(recording, skip_unreadable=True) if each.scorer != scorer]
+        embedded = [recording.path] if has_embedded_scoring(recording) else []
+        return recording.notices, others, [*embedded, *scorings_beside(recording)]
+
+    def _surveyed(self, found: tuple[tuple[str, ...], list[Document], list["Path"]]) -> None:
+        self.notices, self.other_reviews, self.scorings_beside = found
+        self._go_on()
+
+    def _go_on(self) -> None:
+        night, review = self._night, self._night.review
+        review.adopt_recording_marks()
+        self._begun = True
+        self.changed.emit()
+        failed = partial(self._failed, "trends", "The night's trends could not be read: ")
+        night.jobs.start("trends", Job(partial(read_signals, night.recording), self._take_signals, failed))
+        eeg = [each for each in standard_derivations(night.recording.channels) if each.kind == Kind.EEG]
+        if (eeg := [each for each in eeg if each.rate_hz >= 1]) and night.recording.epoch_count:
+            central = next((each for each in eeg if each.electrode.startswith("C")), eeg[0])
+            work = partial(epoch_spectrogram, night.recording, central)
+            night.jobs.start("spectrogram", Job(work, self._take_spectrogram, failed))
+        if self._takes_suggestions and load_settings().stage_on_opening:
+            staged = (each.prediction for each in self.other_reviews if each.prediction and not each.first_look)
+            if not review.prediction and (borrowed := next(staged, None)):
+                review.set_prediction(borrowed)
+            if review.is_staged:
+                self._detect_if_due()
+            else:
+                self.stage()
+
+    @property
+    def _takes_suggestions(self) -> bool:
+        return not (self._night.review.read_only or self._night.review.blind)
+
+    def _detect_if_due(self) -> None:
+        if self._takes_suggestions and not self._night.review.detections and load_settings().detect_after_staging:
+            self.detect()
+
+    def _take_signals(self, signals: Signals) -> None:
+        self.signals = signals
+        self.changed.emit()
+        self._count()
+
+    def _take_spectrogram(self, spectrogram: Floats) -> None:
+        self.spectrogram = spectrogram
+        self.changed.emit()
+
+    def _review_changed(self, _: Change) -> None:
+        night, review = self._night, self._night.review
+        self._counting.start()
+        lights, self._lights = self._lights, review.work.sheet.lights
+        was_staged = review.prediction or "staging" in night.jobs
+        if lights != self._lights and self._begun and was_staged and self._takes_suggestions and not review.is_staged:
+            self.stage(*self._channels)
+
+    def _count(self) -> None:
+        if not self.signals:
+            return
+        document, events, signals = self._night.review.document(), self._night.review.events, self.signals
+
+        def count(monitor: object) -> "Figures":
+            from sleepviewer.indices.figures import night_figures
+
+            return night_figures(scoring_of(document, events), signals)
+
+        def take(figures: "Figures") -> None:
+            self.figures = figures
+            self.figures_changed.emit()
+
+        self._night.jobs.start("figures", Job(count, take, partial(self._failed, "figures", "No figures: ")))
+
+    def _failed(self, job: str, lead: str, reason: str) -> None:
+        self.failures[job] = lead + reason
+        self.changed.emit()
+        if job == "survey":
+            self._go_on()
+
+    def _clear_failure(self, job: str) -> None:
+        if self.failures.pop(job, None):
+            self.changed.emit()

@@ -1,0 +1,86 @@
+"""Writes a review after each change, off the thread that takes the keys."""
+
+from concurrent.futures import Future
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from sleepviewer.core import ReviewError
+from sleepviewer.gui.threads import serial_executor
+from sleepviewer.review.document import Document
+from sleepviewer.review.review import Review
+
+_POSITION_DELAY_MS = 300
+_RETRY_MS = 2000
+
+
+class Autosave(QObject):
+    changed = Signal()
+
+    def __init__(self, review: Review, parent: QObject) -> None:
+        super().__init__(parent)
+        self.error = ""  # why the last save failed
+        self.can_move_home = False
+        self._review = review
+        self._writer = serial_executor("autosave")
+        self._waiting: Future[None] | None = None
+        self._due = QTimer(self, singleShot=True)
+        self._due.timeout.connect(self._submit)
+        self._watch = QTimer(self, interval=_RETRY_MS)
+        self._watch.timeout.connect(self._look_again)
+        self._watch.start()
+
+    def now(self) -> None:
+        """Save once the key in hand has been dealt with, so that the page it turns to is saved too."""
+        self._due.start(0)
+
+    def soon(self) -> None:
+        """Save what is not worth a write of its own, such as the place in the night."""
+        if not self._due.isActive():
+            self._due.start(_POSITION_DELAY_MS)
+
+    def flush(self) -> bool:
+        """Wait until everything is on disk, and tell whether it is."""
+        if self._due.isActive() or self.error:
+            self._submit()
+        if self._waiting:
+            self._waiting.result()
+        return not self.error
+
+    def move_home(self) -> None:
+        self._writer.submit(self._review.store.move_home, self._review.document()).result()
+        self.can_move_home = False
+        self.changed.emit()
+
+    def close(self) -> None:
+        self.flush()
+        self._watch.stop()
+        self._writer.shutdown()
+
+    def _submit(self) -> None:
+        self._due.stop()
+        if not self._review.locked_out:
+            if self._waiting:
+                self._waiting.cancel()
+            self._waiting = self._writer.submit(self._write, self._review.document())
+
+    def _write(self, document: Document) -> None:
+        store = self._review.store
+        before = self.error, store.path
+        try:
+            store.save(document)
+            self.error = ""
+        except Exception as error:  # whatever the cause, the scorer must know that the work is not on disk
+            self.error = str(error) if isinstance(error, ReviewError) else f"The review could not be saved: {error!r}"
+        if (self.error, store.path) != before:
+            self.changed.emit()
+
+    def _look_again(self) -> None:
+        if self.error:
+            self._submit()
+        elif self._review.store.why_spare and not self._review.locked_out:
+            self._writer.submit(self._probe_home)
+
+    def _probe_home(self) -> None:
+        if (possible := self._review.store.can_move_home()) != self.can_move_home:
+            self.can_move_home = possible
+            self.changed.emit()

@@ -1,0 +1,46 @@
+"""An agreement study over folders of scorings."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sleepviewer.core import SleepviewerError
+from sleepviewer.formats.scorings.options import ReadOptions
+from sleepviewer.gui import choosers
+from sleepviewer.gui.actions.signing import REPORT_FORMATS, start_writing
+from sleepviewer.gui.dialogs.form import FolderField, Form, codes_choice
+from sleepviewer.report.agreement import write_agreement_report
+
+if TYPE_CHECKING:
+    from sleepviewer.gui.window import Window
+
+
+class AgreementDialog(Form):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window, "Agreement study", "Write the report…", width=640)
+        self.add_text("Each folder holds one scorer's scorings or reviews. Files of the same name are the same night.")
+        self.scorers: list[FolderField] = []
+        self.auto, self.clinical = FolderField(placeholder="Optional"), FolderField(placeholder="Optional")
+        self.codes = codes_choice()
+        self.rows.addRow("Automatic scorings", self.auto)
+        self.rows.addRow("Clinical scorings", self.clinical)
+        self.rows.addRow("Stages given as numbers", self.codes)
+        for _ in range(3):
+            self._add_scorer()
+        self.add_button("Another scorer", self._add_scorer)
+
+    def confirm(self) -> bool:
+        if not (folders := [field.path for field in self.scorers if field.path]):
+            raise SleepviewerError("Choose the scorers' folders")
+        proposal = Path(folders[0]).parent / "agreement.pdf"
+        if path := choosers.file_to_write(self, "Write the report", proposal, REPORT_FORMATS):
+            others = {"auto": self.auto.path, "clinical": self.clinical.path, "heading": self.main.settings.lab_heading}
+            work = partial(
+                write_agreement_report, folders, path, options=ReadOptions(self.codes.currentData()), **others
+            )
+            start_writing(self.main, work, path, lambda outcome: [*outcome.summary, *outcome.notices[:5]])
+        return bool(path)
+
+    def _add_scorer(self) -> None:
+        self.scorers.append(FolderField())
+        self.rows.insertRow(len(self.scorers), f"Scorer {len(self.scorers)}", self.scorers[-1])

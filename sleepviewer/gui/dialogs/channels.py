@@ -1,0 +1,67 @@
+"""Correcting what the channels are."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
+
+from sleepviewer.core import Kind
+from sleepviewer.formats.channel_corrections import correct_channels
+from sleepviewer.gui.dialogs.form import Form, choice
+from sleepviewer.gui.plain import label
+
+if TYPE_CHECKING:
+    from sleepviewer.gui.window import Window
+
+_KIND_NAMES = {kind.value: kind.replace("_", " ").capitalize() for kind in Kind} | {
+    "eeg": "EEG",
+    "eog": "EOG",
+    "emg_chin": "Chin EMG",
+    "ecg": "ECG",
+    "emg_leg": "Leg EMG",
+    "emg_other": "Other EMG",
+    "flow_thermal": "Thermal flow",
+    "flow_pressure": "Nasal pressure",
+    "pap_flow": "PAP flow",
+    "effort_thorax": "Thorax belt",
+    "effort_abdomen": "Abdomen belt",
+    "effort_sum": "Sum of the belts",
+    "spo2": "SpO2",
+    "pap_pressure": "PAP pressure",
+    "pap_other": "Other PAP signal",
+    "co2": "CO2",
+    "eeg_ref": "Reference electrode",
+    "status": "Status or impedance",
+}
+_UNITS = ("uV", "mV", "V", "%", "bpm", "cmH2O")
+
+
+class ChannelsDialog(Form):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window, "Correct kinds and units", "Apply", width=600)
+        self.add_text(
+            "Your answers are remembered for every recording with the same channels. The file is not changed."
+        )
+        grid = QGridLayout(sheet := QWidget())
+        for column, title in enumerate(("Channel", "Rate", "Kind", "Unit in the file")):
+            grid.addWidget(label(title, bold=True), 0, column)
+        self.fields = []
+        for row, channel in enumerate(window.night.recording.channels, 1):
+            kind = choice(_KIND_NAMES, channel.kind)
+            unit = choice({each: each for each in (channel.unit, *_UNITS)}, channel.unit)
+            unit.setEditable(True)
+            self.fields.append((kind, unit))
+            for column, widget in enumerate((label(channel.label), label(f"{channel.rate_hz:g} Hz"), kind, unit)):
+                grid.addWidget(widget, row, column)
+        grid.setRowStretch(grid.rowCount(), 1)
+        scroller = QScrollArea(widgetResizable=True, minimumHeight=380)
+        scroller.setWidget(sheet)
+        self.rows.addRow(scroller)
+
+    def confirm(self) -> None:
+        night = self.main.night
+        answers = {at: (Kind(kind.currentData()), unit.currentText()) for at, (kind, unit) in enumerate(self.fields)}
+        corrected = correct_channels(night.recording, answers)
+        if corrected.channels != night.recording.channels:
+            self.main.open_night(corrected, night.review.scorer, blind=night.review.blind)
+            if self.main.night.review.prediction:
+                self.main.say("The suggestions were made before this correction. Stages > Stage again renews them.")

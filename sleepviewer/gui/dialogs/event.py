@@ -1,0 +1,58 @@
+"""One event's type, time and words."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QLineEdit
+
+from sleepviewer.core import Event, EventType, SleepviewerError
+from sleepviewer.gui.dialogs.form import Form, choice, number
+from sleepviewer.review import edits
+
+if TYPE_CHECKING:
+    from sleepviewer.gui.window import Window
+
+
+class EventDialog(Form):
+    def __init__(self, window: "Window", event: Event) -> None:
+        night = window.night
+        self._old, self._is_new = event, event not in night.review.events
+        super().__init__(
+            window, f"Event at {night.recording.start.clock(event.onset_s)}", "Add" if self._is_new else "Change"
+        )
+        labels = ["", event.channel, *(lane.derivation.label for lane in night.lanes)]
+        self.kind = choice({each.value: each.value for each in EventType}, event.type)
+        self.channel = choice({each: each or "All channels" for each in labels}, event.channel)
+        self.duration = number(
+            event.duration_s, 0, max(night.recording.duration_s - event.onset_s, event.duration_s), "s", 2
+        )
+        self.words = QLineEdit(event.text)
+        for name, field in (
+            ("Type", self.kind),
+            ("Channel", self.channel),
+            ("Duration", self.duration),
+            ("Comment", self.words),
+        ):
+            self.rows.addRow(name, field)
+        if event.reason:
+            self.add_text(f"Why it was suggested: {event.reason}")
+        self.words.setFocus()
+
+    def confirm(self) -> None:
+        night, old = self.main.night, self._old
+        fields = {
+            "type": EventType(self.kind.currentData()),
+            "channel": self.channel.currentData(),
+            "duration_s": old.duration_s
+            if abs(self.duration.value() - old.duration_s) < 0.006
+            else self.duration.value(),
+            "text": self.words.text(),
+        }
+        changes = {name: value for name, value in fields.items() if value != getattr(old, name)}
+        new = edits.changed_event(old, **changes)
+        if new.type == EventType.COMMENT and not new.text.strip():
+            raise SleepviewerError("A comment needs words")
+        if self._is_new or changes:
+            night.review.apply(
+                edits.add_event(night.review, new) if self._is_new else edits.replace_event(night.review, old, new)
+            )
+            night.select(new)

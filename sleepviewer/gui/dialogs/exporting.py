@@ -1,0 +1,40 @@
+"""Exporting the scoring, with a word first on what in it is unchecked."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sleepviewer.formats.scorings.writing import FORMATS, export_notices, proposed_name, write_scoring
+from sleepviewer.gui import choosers
+from sleepviewer.gui.dialogs.form import Form, choice
+from sleepviewer.gui.plain import label
+
+if TYPE_CHECKING:
+    from sleepviewer.gui.window import Window
+
+
+class ExportDialog(Form):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window, "Export the scoring", "Export…", width=520)
+        self._scoring = window.night.review.scoring()
+        self.ending = choice({ending: f"{description} ({ending})" for ending, description in FORMATS.items()})
+        self.summary = label(wrap=True)
+        self.summary.setMinimumHeight(5 * self.fontMetrics().lineSpacing())
+        self.rows.addRow("Format", self.ending)
+        self.rows.addRow(self.summary)
+        self.ending.currentIndexChanged.connect(self._describe)
+        self._describe()
+
+    def confirm(self) -> bool:
+        ending = self.ending.currentData()
+        if path := choosers.file_to_write(self, "Export the scoring", self._proposal(), {ending: FORMATS[ending]}):
+            write_scoring(self._scoring, path, self.main.night.recording)
+            self.main.say(f"Exported {path}")
+        return bool(path)
+
+    def _proposal(self) -> Path:
+        path = self.main.night.recording.path
+        return path.with_name(proposed_name(path, self._scoring, self.ending.currentData()))
+
+    def _describe(self) -> None:
+        notices = export_notices(self._scoring, self._proposal())
+        self.summary.setText("\n\n".join(notices) or "A person has reviewed everything in this export.")

@@ -1,0 +1,128 @@
+"""Importing a scoring, with a preview of how it lines up."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QComboBox
+
+from sleepviewer.core import Scoring
+from sleepviewer.formats.scorings.options import ChoiceNeeded, ReadOptions
+from sleepviewer.formats.scorings.reading import embedded_scoring
+from sleepviewer.gui import choosers
+from sleepviewer.gui.dialogs.form import Form, choice, tick
+from sleepviewer.gui.overview.contents import hypnogram_track, own_stages
+from sleepviewer.gui.overview.view import Overview
+from sleepviewer.gui.plain import label
+from sleepviewer.review.importing import conflicts, import_scoring
+from sleepviewer.review.sources import load_scoring
+
+if TYPE_CHECKING:
+    from sleepviewer.gui.window import Window
+
+
+class ScoringChooser(Form):
+    """Chooses a scoring of the open night, asks what its file leaves open, and shows how it lines up."""
+
+    def __init__(self, window: "Window", title: str, verb: str) -> None:
+        super().__init__(window, title, verb, width=820)
+        self._night = night = window.night
+        self.scoring: Scoring | None = None
+        self.questions: dict[str, QComboBox] = {}
+        self.source = QComboBox(placeholderText="No scoring lies beside the recording; choose a file")
+        self.summary = label(wrap=True)
+        self._preview = Overview(
+            night,
+            lambda: [
+                hypnogram_track("This review", own_stages(night)),
+                hypnogram_track("The file", self.scoring.stages if self.scoring else ()),
+            ],
+        )
+        self.rows.addRow("Scoring", self.source)
+        self.rows.addRow(self._preview)
+        self.rows.addRow(self.summary)
+        self.add_button("Choose a file…", self._browse)
+        self.source.currentIndexChanged.connect(self._source_changed)
+
+    def begin(self) -> None:
+        """Offer the scorings that lie beside the recording."""
+        for path in self.main.desk.analysis.scorings_beside:
+            is_embedded = path == self._night.recording.path
+            self.source.addItem("The recording's own annotations" if is_embedded else path.name, path)
+        self.describe()
+        self.source.setCurrentIndex(0)
+
+    def offer(self, path: Path) -> None:
+        self.source.addItem(path.name, path)
+        self.source.setCurrentIndex(self.source.count() - 1)
+
+    def describe(self) -> None:
+        lines = []
+        if scoring := self.scoring:
+            lines = [
+                f"{sum(map(bool, scoring.stages))} staged epochs and {len(scoring.events)} events.",
+                *scoring.notices,
+            ]
+            if scoring.suggested_count:
+                lines.append(f"{scoring.suggested_count} of its epochs were never reviewed, and stay suggestions.")
+            if any(scoring.stages[self._night.recording.epoch_count :]):
+                lines.append("Its epochs past the last whole epoch of the recording are left out.")
+        self.summary.setText("\n".join(lines))
+        self.go.setEnabled(bool(scoring))
+        self._preview.refresh_soon()
+
+    def _browse(self) -> None:
+        if path := choosers.file_to_open(self, "Choose a scoring", self._night.recording.path.parent):
+            self.offer(path)
+
+    def _source_changed(self) -> None:
+        while self.questions:
+            self.rows.removeRow(self.questions.popitem()[1])
+        self.attempt(self._read)
+
+    def _read(self) -> None:
+        self.scoring, path, recording = None, self.source.currentData(), self._night.recording
+        answers = {option: box.currentData() or "" for option, box in self.questions.items()}
+        try:
+            is_embedded = path == recording.path
+            self.scoring = (
+                embedded_scoring(recording) if is_embedded else load_scoring(path, recording, ReadOptions(**answers))
+            )
+        except ChoiceNeeded as needed:
+            if needed.option in self.questions:
+                raise
+            self._ask(needed)
+        finally:
+            self.describe()
+
+    def _ask(self, needed: ChoiceNeeded) -> None:
+        box = choice({key: f"{key}: {meaning}" if meaning else key for key, meaning in needed.choices.items()})
+        box.setPlaceholderText("Choose, and check the preview")
+        box.setCurrentIndex(-1)
+        box.currentIndexChanged.connect(lambda: self.attempt(self._read))
+        self.questions[needed.option] = box
+        self.rows.insertRow(len(self.questions), label(needed.question, wrap=True), box)
+
+
+class ImportDialog(ScoringChooser):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window, "Import a scoring", "Import")
+        self.role = choice({False: "A person's scoring", True: "Suggestions, for me to check"})
+        self.overwrite = tick("", False)
+        self.rows.addRow("Take it as", self.role)
+        self.rows.addRow("", self.overwrite)
+        self.role.currentIndexChanged.connect(self.describe)
+        self.begin()
+
+    def describe(self) -> None:
+        super().describe()
+        differing = conflicts(self._night.review, self.scoring) if self.scoring and not self.role.currentData() else 0
+        self.overwrite.setText(f"Replace the {differing} of my decisions that differ")
+        self.overwrite.setChecked(False)
+        self.rows.setRowVisible(self.overwrite, differing > 0)
+
+    def confirm(self) -> None:
+        review = self._night.review
+        if self.scoring:
+            how = {"as_suggestions": self.role.currentData(), "overwrite": self.overwrite.isChecked()}
+            review.apply(edit := import_scoring(review, self.scoring, self.source.currentData().name, **how))
+            self.main.say(edit.summary)

@@ -1,0 +1,70 @@
+"""Who is scoring, and the other scorers' reviews of the night."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QLineEdit
+
+from sleepviewer.core import SleepviewerError
+from sleepviewer.gui.dialogs.form import Form, tick
+from sleepviewer.gui.table import Table
+from sleepviewer.review.document import Document
+from sleepviewer.review.importing import take_over
+from sleepviewer.review.saved import saved_documents
+from sleepviewer.review.worklist import holds_work, progress_of
+
+if TYPE_CHECKING:
+    from sleepviewer.gui.window import Window
+
+
+class ScorerDialog(Form):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window, "Scorer", "Score under this name", width=560)
+        review = window.night.review if window.has_night else None
+        self.name = QLineEdit(review.scorer if review else window.scorer, maxLength=80)
+        self.name.selectAll()
+        self.name.setFocus()
+        self.rows.addRow("Your name", self.name)
+        self.carry = tick("The work on the screen is mine: bring it along", False)
+        self.others = Table[Document](
+            {
+                "Scorer": lambda each: each.scorer + " (blind)" * each.blind,
+                "Last change": lambda each: f"{each.log[-1].time:%Y-%m-%d %H:%M}" if each.log else "",
+                "Progress": progress_of,
+            }
+        )
+        if not review or review.blind:
+            return
+        if holds_work(review.document()):
+            self.rows.addRow("", self.carry)
+        documents = saved_documents(review.recording, skip_unreadable=True)
+        if others := [each for each in documents if each.scorer != review.scorer and holds_work(each)]:
+            self.add_text(
+                "Other reviews of this night. If one is yours, choose it. "
+                "Taking over another's copies it into your review, and each decision keeps its scorer's name."
+            )
+            self.others.set_rows(others)
+            self.others.chosen.connect(lambda each: self.name.setText(each.scorer))
+            self.rows.addRow(self.others)
+            self.add_button("Take it over", self.take_chosen)
+
+    def confirm(self) -> None:
+        window = self.main
+        if not (name := " ".join(self.name.text().split())):
+            raise SleepviewerError("Type a name")
+        before = window.night.review if window.has_night else None
+        window.set_scorer(name)
+        if not before or name.casefold() == before.scorer.casefold():
+            return
+        carried = before.document() if self.carry.isChecked() else None
+        window.open_night(before.recording, name, blind=before.blind)
+        if carried and (review := window.night.review) is not before:
+            window.attempt(review.apply, take_over(review, carried, as_own=True))
+            window.night.go_to_epoch(carried.epoch)
+
+    def take_chosen(self) -> None:
+        night = self.main.night
+        if not (other := self.others.current or (self.others.rows[0] if len(self.others.rows) == 1 else None)):
+            raise SleepviewerError("Choose a review in the list")
+        night.review.apply(take_over(night.review, other))
+        night.go_to_epoch(other.epoch)
+        self.close()

@@ -1,0 +1,136 @@
+"""The settings, and the lab's scoring rules."""
+
+import getpass
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import msgspec
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QTabWidget, QWidget
+
+from sleepviewer.core import Rules, SleepviewerError
+from sleepviewer.gui.dialogs.form import FolderField, Form, choice, number, tick
+from sleepviewer.gui.plain import label
+from sleepviewer.indices.positions import POSITION_ORDER
+from sleepviewer.review import edits
+
+if TYPE_CHECKING:
+    from sleepviewer.gui.window import Window
+
+_THRESHOLDS = {
+    "breathing_event_min_s": ("Shortest apnea or hypopnea", "s"),
+    "apnea_fall_pct": ("Fall in flow for an apnea", "%"),
+    "hypopnea_fall_pct": ("Fall in flow for a hypopnea", "%"),
+    "desaturation_1a_pct": ("Desaturation for rule 1A", "%"),
+    "desaturation_1b_pct": ("Desaturation for rule 1B", "%"),
+    "desaturation_lag_s": ("Latest nadir after an event", "s"),
+    "arousal_min_s": ("Shortest arousal", "s"),
+    "arousal_lag_s": ("Latest arousal after an event", "s"),
+    "limb_min_s": ("Shortest limb movement", "s"),
+    "limb_max_s": ("Longest limb movement", "s"),
+    "limb_onset_uv": ("A movement starts above rest by", "µV"),
+    "limb_end_uv": ("A movement ends within", "µV"),
+    "plm_min_interval_s": ("Shortest interval in a PLM series", "s"),
+    "plm_max_interval_s": ("Longest interval in a PLM series", "s"),
+    "plm_min_count": ("Fewest movements in a PLM series", ""),
+    "slow_wave_uv": ("Slow waves, peak to peak", "µV"),
+}
+
+
+class SettingsDialog(Form):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window, "Settings", "Save", width=620)
+        settings = window.settings
+        self.scorer = QLineEdit(settings.scorer, placeholderText=f"{getpass.getuser()} (the login name)")
+        self.heading = QPlainTextEdit(
+            placeholderText="The lab's name and address", tabChangesFocus=True, maximumHeight=70
+        )
+        self.heading.setPlainText(settings.lab_heading)
+        self.theme = choice({"light": "Light", "dark": "Dark"}, settings.theme)
+        self.mains = choice({50: "50 Hz", 60: "60 Hz"}, settings.mains_hz)
+        self.paging = number(settings.paging_s, 0.2, 30, "s a page", 1)
+        self.model = FolderField(settings.model_folder, "The model that ships")
+        self.staging = tick("Stage a night when it is opened", settings.stage_on_opening)
+        self.detecting = tick("Then suggest events", settings.detect_after_staging)
+        self.rule = choice({"1A": "1A: 3% or an arousal", "1B": "1B: 4%"}, settings.rules.hypopnea_rule)
+        self.thresholds = {
+            name: number(
+                getattr(settings.rules, name), 0.1 if unit else 2, 100 if unit == "%" else 300, unit, bool(unit)
+            )
+            for name, (_, unit) in _THRESHOLDS.items()
+        }
+        self.codes = {
+            position: QLineEdit(
+                " ".join(f"{code:g}" for code, name in settings.rules.position_codes if name == position)
+            )
+            for position in POSITION_ORDER
+        }
+        self.tabs = QTabWidget()
+        general = {
+            "Scorer at start": self.scorer,
+            "Report heading": self.heading,
+            "Theme": self.theme,
+            "Mains": self.mains,
+            "Automatic paging": self.paging,
+            "Staging model": self.model,
+            "Suggestions": self.staging,
+            " ": self.detecting,
+        }
+        rules = {"Hypopnea rule": self.rule, **{_THRESHOLDS[name][0]: box for name, box in self.thresholds.items()}}
+        codes_hint = "Devices differ. Type the values of the position channel for each position, with spaces between."
+        self._add_tab("General", general)
+        self._add_tab(
+            "Scoring rules", rules, "New reviews take these rules, and so does the open one unless it is signed."
+        )
+        self._add_tab("Position sensor", {str(position): line for position, line in self.codes.items()}, codes_hint)
+        self.rows.addRow(self.tabs)
+        self.add_button("Keys…", window.menus.actions["shortcuts"].trigger)
+
+    def confirm(self) -> None:
+        window, rules = self.main, self._rules()
+        if (folder := self.model.path) and not folder.is_dir():
+            raise SleepviewerError(f"There is no model folder {folder}")
+        rules_changed = rules != window.settings.rules
+        window.change_settings(
+            scorer=self.scorer.text().strip(),
+            lab_heading=self.heading.toPlainText().strip(),
+            theme=self.theme.currentData(),
+            mains_hz=self.mains.currentData(),
+            paging_s=self.paging.value(),
+            model_folder=str(folder.absolute()) if folder else "",
+            stage_on_opening=self.staging.isChecked(),
+            detect_after_staging=self.detecting.isChecked(),
+            rules=rules,
+        )
+        if rules_changed and window.has_night and not (review := window.night.review).read_only:
+            review.apply(edits.set_on_sheet(review, "Changed the scoring rules", rules=rules))
+
+    def _rules(self) -> Rules:
+        codes = [
+            (code.replace(",", "."), name)
+            for name, line in self.codes.items()
+            for code in line.text().replace(", ", " ").split()
+        ]
+        fields = {name: box.value() for name, box in self.thresholds.items()}
+        try:
+            rules = msgspec.convert(
+                {
+                    **fields,
+                    "hypopnea_rule": self.rule.currentData(),
+                    "position_codes": [(code, name.value) for code, name in codes],
+                },
+                Rules,
+                strict=False,
+            )
+        except msgspec.ValidationError as error:
+            raise SleepviewerError("A position's values must be numbers with spaces between, such as 1 5") from error
+        if len(dict(rules.position_codes)) < len(rules.position_codes):
+            raise SleepviewerError("A value of the position sensor stands twice")
+        return rules
+
+    def _add_tab(self, title: str, fields: Mapping[str, QWidget], hint: str = "") -> None:
+        form = QFormLayout(page := QWidget(), verticalSpacing=4)
+        if hint:
+            form.addRow(label(hint, wrap=True))
+        for name, field in fields.items():
+            form.addRow(name, field)
+        self.tabs.addTab(page, title)

@@ -1,0 +1,130 @@
+"""Notes, the checks before signing, the signature, amendments and the log."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPlainTextEdit
+
+from sleepviewer.core import ReviewError, SleepviewerError
+from sleepviewer.gui.actions.signing import PASS_NAMES, toggle_pass
+from sleepviewer.gui.dialogs.form import Form, tick
+from sleepviewer.gui.plain import label
+from sleepviewer.gui.side.progress import progress_text
+from sleepviewer.gui.table import Table
+from sleepviewer.indices.checks import Check, sign_off_checks
+from sleepviewer.review import edits
+from sleepviewer.review.document import LogEntry
+
+if TYPE_CHECKING:
+    from sleepviewer.gui.window import Window
+
+_RECHECK_DELAY_MS = 300
+
+
+class NotesDialog(Form):
+    """There is nothing to confirm: the notes are saved as they are typed."""
+
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window, "Notes for the report", width=560)
+        self.setModal(True)
+        review = window.night.review
+        self.notes = QPlainTextEdit(readOnly=bool(review.read_only), tabChangesFocus=True)
+        self.notes.setPlainText(review.work.sheet.notes)
+        self.rows.addRow(self.notes)
+        self.notes.setFocus()
+        self.notes.textChanged.connect(lambda: self.attempt(self._keep))
+
+    def _keep(self) -> None:
+        review = self.main.night.review
+        review.apply(edits.set_on_sheet(review, "Changed the notes", notes=self.notes.toPlainText()), merge=True)
+
+
+class SignOffDialog(Form):
+    """It stays open while the technician mends what it lists."""
+
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window, "Check and sign", width=720)
+        night = window.night
+        self._progress, self._verdict = label(wrap=True), label(bold=True)
+        self.checks = Table[Check](
+            {"Time": lambda check: night.recording.start.clock(check.onset_s), "Check": lambda check: check.text}
+        )
+        self.checks.setMinimumHeight(240)
+        self.checks.chosen.connect(self._go_to)
+        self.passes = {which: tick(name, False) for which, name in PASS_NAMES.items()}
+        row = QHBoxLayout()
+        for which, box in self.passes.items():
+            box.clicked.connect(lambda _=False, which=which: toggle_pass(window, which))
+            row.addWidget(box)
+        self.name = QLineEdit(placeholderText="Type the scorer's name, as it stands at the top of the window")
+        for widget in (self._progress, self._verdict, self.checks):
+            self.rows.addRow(widget)
+        self.rows.addRow("Complete", row)
+        self.rows.addRow("Signed by", self.name)
+        self.add_text(
+            "Signing freezes the review with its suggestions and rules. Later changes are logged as an amendment."
+        )
+        self.sign = self.add_button("Sign", self._sign)
+        self._rechecking = QTimer(self, singleShot=True, interval=_RECHECK_DELAY_MS)
+        self._rechecking.timeout.connect(self._check)
+        for signal in (night.changed, window.desk.analysis.changed):
+            signal.connect(self._check_soon)
+        self._check()
+
+    def _check_soon(self) -> None:
+        self._rechecking.start()
+
+    def _check(self) -> None:
+        review = self.main.night.review
+        checks = sign_off_checks(review.scoring(), self.main.desk.analysis.signals)
+        self.checks.set_rows(checks)
+        self._progress.setText(progress_text(review))
+        self._verdict.setText(f"{len(checks)} to look at; a click goes there" if checks else "All checks pass")
+        self.sign.setText("Sign all the same" if checks else "Sign")
+        for which, box in self.passes.items():
+            box.setChecked(which in review.work.sheet.completed)
+
+    def _go_to(self, check: Check) -> None:
+        self.main.night.go_to_time(check.onset_s)
+        self.main.night.select(check.event)
+
+    def _sign(self) -> None:
+        night = self.main.night
+        if " ".join(self.name.text().split()).casefold() != night.review.scorer.casefold():
+            raise SleepviewerError(
+                f"This is the review of {night.review.scorer}: type that name to sign. "
+                "If it is not yours, first change the scorer at the top of the window and bring the work along."
+            )
+        for job in ("staging", "detection"):
+            night.jobs.cancel(job)
+        night.review.sign()
+        self.close()
+
+
+class AmendDialog(Form):
+    def __init__(self, window: "Window") -> None:
+        if not window.night.review.signed:
+            raise ReviewError("This review is not signed, so it can be changed without an amendment.")
+        super().__init__(window, "Amend a signed review", "Begin the amendment", width=520)
+        self.add_text("The reason goes into the log and the report. The review must then be signed again.")
+        self.reason = QLineEdit()
+        self.rows.addRow("Reason", self.reason)
+        self.reason.setFocus()
+
+    def confirm(self) -> None:
+        self.main.night.review.amend(self.reason.text())
+
+
+class LogDialog(Form):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window, "Log of this review", width=760)
+        self.entries = Table[LogEntry](
+            {
+                "When": lambda entry: f"{entry.time:%Y-%m-%d %H:%M:%S}",
+                "Who": lambda entry: entry.scorer,
+                "What": lambda entry: entry.text,
+            }
+        )
+        self.entries.setMinimumHeight(400)
+        self.entries.set_rows(window.night.review.log[::-1])
+        self.rows.addRow(self.entries)

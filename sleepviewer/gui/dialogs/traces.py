@@ -1,0 +1,154 @@
+"""Every setting of every trace. The panes follow each change."""
+
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QColorDialog,
+    QDoubleSpinBox,
+    QFormLayout,
+    QHBoxLayout,
+    QListWidget,
+    QListWidgetItem,
+    QPushButton,
+    QWidget,
+)
+
+from sleepviewer.core.derivations import MASTOIDS, named_derivation, standard_derivations
+from sleepviewer.core.montage import Trace, derivation_of, standard_trace
+from sleepviewer.gui.dialogs.form import Form, choice, number, tick
+
+if TYPE_CHECKING:
+    from sleepviewer.gui.window import Window
+
+_FILTERS = {"low_hz": "Low-frequency filter", "high_hz": "High-frequency filter"}
+
+
+class TracesDialog(Form):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window, "Traces", width=680)
+        self._night = night = window.night
+        self._traces = list(night.montage.traces)
+        self.listed = QListWidget(minimumHeight=380, dragDropMode=QAbstractItemView.DragDropMode.InternalMove)
+        self._editor = QWidget()
+        self._columns = QHBoxLayout()
+        self._columns.addWidget(self.listed, 2)
+        self._columns.addWidget(self._editor, 3)
+        self.add_text(
+            "Tick the traces to show, and drag them into order. View > Montage saves all of this under a name."
+        )
+        self.rows.addRow(self._columns)
+        for text, action in (
+            ("Up", lambda: self._move(-1)),
+            ("Down", lambda: self._move(1)),
+            ("Add a copy", self._copy),
+        ):
+            self.add_button(text, action)
+        for index in range(len(self._traces)):
+            self.listed.addItem(self._item(index))
+        self.listed.currentRowChanged.connect(self._show_editor)
+        self.listed.itemChanged.connect(self._apply)
+        self.listed.model().rowsMoved.connect(self._apply)
+        self.listed.setCurrentRow(0)
+
+    def _item(self, index: int) -> QListWidgetItem:
+        item = QListWidgetItem(self._traces[index].label)
+        item.setData(Qt.ItemDataRole.UserRole, index)
+        item.setCheckState(Qt.CheckState.Unchecked if self._traces[index].hidden else Qt.CheckState.Checked)
+        return item
+
+    @property
+    def _index(self) -> int:
+        return self.listed.currentItem().data(Qt.ItemDataRole.UserRole)
+
+    def _apply(self) -> None:
+        items = map(self.listed.item, range(self.listed.count()))
+        traces = tuple(
+            replace(
+                self._traces[item.data(Qt.ItemDataRole.UserRole)], hidden=item.checkState() != Qt.CheckState.Checked
+            )
+            for item in items
+        )
+        self._night.set_montage(replace(self._night.montage, traces=traces))
+
+    def change(self, **fields: Any) -> None:
+        """Change the current trace, unless the recording cannot give it."""
+
+        def apply() -> None:
+            trace, channels = replace(self._traces[self._index], **fields), self._night.recording.channels
+            if "signal" in fields:
+                trace = replace(standard_trace(named_derivation(channels, trace.signal)), references=trace.references)
+            derivation_of(trace, channels)
+            self._traces[self._index] = trace
+            self.listed.currentItem().setText(trace.label)
+            self._apply()
+
+        if self.attempt(apply) and "signal" in fields:
+            self._show_editor()
+
+    def _move(self, step: int) -> None:
+        row = self.listed.currentRow()
+        if row >= 0 and 0 <= row + step < self.listed.count():
+            self.listed.insertItem(row + step, self.listed.takeItem(row))
+            self.listed.setCurrentRow(row + step)
+            self._apply()
+
+    def _copy(self) -> None:
+        if (row := self.listed.currentRow()) >= 0:
+            self._traces.append(replace(self._traces[self._index], hidden=False))
+            self.listed.insertItem(row + 1, self._item(len(self._traces) - 1))
+            self.listed.setCurrentRow(row + 1)
+            self._apply()
+
+    def _show_editor(self) -> None:
+        if not self.listed.currentItem():
+            return
+        trace, channels = self._traces[self._index], self._night.recording.channels
+        form = QFormLayout(editor := QWidget())
+        labels = [trace.signal, *(each.label for each in (*standard_derivations(channels), *channels))]
+        references: dict[tuple[str, ...], str] = {(): "As it is", **{(each,): each for each in labels}}
+        if len(mastoids := tuple(each.label for each in channels if each.electrode in MASTOIDS)) == 2:
+            references[mastoids] = "Both mastoids"
+        lists = (
+            ("Signal", "signal", {each: each for each in labels}),
+            ("Reference", "references", references),
+            ("Pane", "pane", {"upper": "Upper", "lower": "Lower"}),
+            ("Mains notch", "notch_hz", {None: "Off", 50: "50 Hz", 60: "60 Hz"}),
+        )
+        for title, name, options in lists:
+            box, keys = choice(options, getattr(trace, name)), list(options)
+            box.activated.connect(lambda at, name=name, keys=keys: self.change(**{name: keys[at]}))
+            form.addRow(title, box)
+        for name, title in _FILTERS.items():
+            form.addRow(title, field := self._number(trace, name, 0, 1000, "Hz"))
+            field.setSpecialValueText("Off")
+        form.addRow(
+            "Sensitivity",
+            self._number(
+                trace, "sensitivity", 0.01, 10_000, "× the night's usual size per lane" if trace.fitted else "µV/mm"
+            ),
+        )
+        form.addRow("Height", self._number(trace, "height", 0.2, 10, "lanes"))
+        form.addRow("Polarity", inverted := tick("Negative up", trace.inverted))
+        inverted.toggled.connect(lambda checked: self.change(inverted=checked))
+        form.addRow("Colour", colour := QPushButton("Choose…", autoDefault=False))
+        colour.clicked.connect(self._choose_colour)
+        self._columns.replaceWidget(self._editor, editor)
+        self._editor.hide()
+        self._editor.deleteLater()
+        self._editor = editor
+
+    def _number(self, trace: Trace, name: str, lowest: float, highest: float, unit: str) -> QDoubleSpinBox:
+        field = number(getattr(trace, name) or 0, lowest, highest, unit, 2)
+        field.setKeyboardTracking(False)
+        field.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
+        field.valueChanged.connect(lambda value: self.change(**{name: value or None}))
+        return field
+
+    def _choose_colour(self) -> None:
+        colour = QColorDialog.getColor(QColor(self._traces[self._index].colour or self._night.theme.ink), self)
+        if colour.isValid():
+            self.change(colour=colour.name())

@@ -1,0 +1,67 @@
+"""The menu bar, and the keys that work wherever the focus is."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from sleepviewer.gui.actions import events, files, lab, navigation, signing, stages, view
+from sleepviewer.gui.commands import Command, Entry, Submenu
+
+if TYPE_CHECKING:
+    from sleepviewer.gui.window import Window
+
+MENUS = (files.MENU, navigation.MENU, stages.MENU, events.MENU, view.MENU, signing.MENU, lab.MENU)
+
+
+def commands_in(entries: Iterable[Entry]) -> Iterator[Command]:
+    for entry in entries:
+        if isinstance(entry, Submenu):
+            yield from commands_in(entry.entries)
+        elif entry:
+            yield entry
+
+
+class Menus:
+    def __init__(self, window: "Window") -> None:
+        self._window = window
+        self.actions: dict[str, QAction] = {}
+        for menu in MENUS:
+            self._fill(window.menuBar().addMenu(menu.text), menu)
+
+    def keys_of(self, name: str) -> str:
+        return self.actions[name].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+
+    def refresh(self) -> None:
+        """Bring keys, ticks and what is available into line with the settings and the open night."""
+        window = self._window
+        review = window.night.review if window.has_night else None
+        for command in commands_in(MENUS):
+            action = self.actions[command.name]
+            action.setShortcuts([QKeySequence(key) for key in window.settings.keys.get(command.name, command.keys)])
+            hidden_from_scorer = command.reveals and review and review.blind
+            action.setEnabled(bool(review or not command.needs_night) and not hidden_from_scorer)
+            if command.checked:
+                action.setChecked(action.isEnabled() and command.checked(window))
+
+    def _fill(self, menu: QMenu, submenu: Submenu) -> None:
+        menu.aboutToShow.connect(partial(self._opening, menu, submenu))
+        for entry in submenu.entries:
+            if isinstance(entry, Submenu):
+                self._fill(menu.addMenu(entry.text), entry)
+            elif entry:
+                action = self.actions[entry.name] = menu.addAction(entry.text)
+                action.setAutoRepeat(entry.repeats)
+                action.setCheckable(bool(entry.checked))
+                action.triggered.connect(lambda _=False, entry=entry: self._window.attempt(entry.run, self._window))
+            else:
+                menu.addSeparator()
+
+    def _opening(self, menu: QMenu, submenu: Submenu) -> None:
+        if submenu.fill:
+            menu.clear()
+            submenu.fill(self._window, menu)
+        else:
+            self.refresh()

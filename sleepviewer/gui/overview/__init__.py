@@ -1,0 +1,1 @@
+"""The whole night at a glance."""

@@ -1,0 +1,121 @@
+"""Which rows a night's overview has, and what goes into them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sleepviewer.core import (
+    BREATHING_EVENTS,
+    EPOCH_S,
+    POSITIONS,
+    Event,
+    EventType,
+    Floats,
+    Kind,
+    Rules,
+    Stage,
+    Status,
+)
+from sleepviewer.dsp.spectrogram import SPECTROGRAM_HZ
+from sleepviewer.gui.analysis import Analysis
+from sleepviewer.gui.night import Night
+from sleepviewer.gui.overview import tracks
+from sleepviewer.gui.overview.tracks import Canvas, Track
+from sleepviewer.indices.positions import body_positions
+from sleepviewer.indices.signals import Signals, Trend
+
+if TYPE_CHECKING:
+    from sleepviewer.detection.eyes import EyeStates
+
+_EVENT_ROWS = (frozenset({EventType.AROUSAL}), BREATHING_EVENTS, frozenset({EventType.LIMB_MOVEMENT}))
+_POSITION_HUES = ("red", "blue", "green", "purple", "amber")
+_REVIEWED_HINT = "Green: checked. Pale green: accepted with a range. Orange: corrected. Yellow: changed by learning."
+
+
+def night_tracks(night: Night, analysis: Analysis) -> Iterator[Track]:
+    """A row that will fill in the background is there from the start, so that the traces never shift."""
+    review, signals = night.review, analysis.signals
+    kinds = {channel.kind for channel in night.recording.channels}
+    yield hypnogram_track("Stages", stages := own_stages(night))
+    yield Track("Reviewed", 9, tracks.draw_strip, (_reviewed_colours(night), EPOCH_S), _REVIEWED_HINT)
+    if Kind.EEG in kinds:
+        if not review.blind:
+            yield Track("Probability", 14, _draw_probabilities, (review.suggestions.probabilities,))
+        yield Track("Spectrum", 24, tracks.draw_spectrogram, (analysis.spectrogram, SPECTROGRAM_HZ[1]))
+    if analysis.eye_states:
+        yield Track("Eyes", 9, _draw_eyes, (analysis.eye_states, stages), "In wake: dark where the eyes are closed")
+    yield Track("Events", 14, tracks.draw_events, (review.events, _EVENT_ROWS), "Arousals, breathing, limb movements")
+    if Kind.SPO2 in kinds:
+        yield Track("SpO2", 22, _draw_spo2, (signals and signals.spo2,))
+    if not review.blind and kinds & {Kind.SPO2, Kind.ECG}:
+        minutes = review.detections and review.detections.minutes
+        hint = "An estimate for each minute, from SpO2 or the ECG alone: darker where apnea is more likely"
+        yield Track("Apnea, estimate", 9, _draw_apnea, (minutes and minutes.p_apnea,), hint)
+    if Kind.POSITION in kinds or any(event.type in POSITIONS for event in review.events):
+        hint = "Orange: supine. Blue: left. Green: right. Purple: prone. Yellow: upright."
+        yield Track("Position", 9, _draw_positions, (review.events, signals, review.work.sheet.rules), hint)
+    if Kind.PAP_PRESSURE in kinds:
+        yield Track("Pressure", 18, _draw_from_zero, (signals and signals.pressure, "blue"))
+    if signals and signals.leak:
+        yield Track("Leak", 18, _draw_from_zero, (signals.leak, "brown"))
+
+
+def own_stages(night: Night) -> tuple[Stage | None, ...]:
+    return tuple(map(night.review.stage_of, range(night.recording.epoch_count)))
+
+
+def hypnogram_track(title: str, stages: Sequence[Stage | None]) -> Track:
+    return Track(title, 50, tracks.draw_hypnogram, (tuple(stages),))
+
+
+def _reviewed_colours(night: Night) -> tuple[int, ...]:
+    review, theme = night.review, night.theme
+    checked, changed = theme.hue("green").rgba(), theme.hue("amber").rgba()
+    by_status = {Status.ACCEPTED_RANGE: theme.hue("green", 90).rgba(), Status.CORRECTED: theme.hue("red").rgba()}
+    colours = [0] * night.recording.epoch_count
+    if model := review.suggestions.model:
+        pairs = zip(review.suggestions.stages, model.first_answer, strict=True)
+        colours = [changed if now and first and now != first else 0 for now, first in pairs]
+    for epoch, decision in review.work.decisions.items():
+        colours[epoch] = by_status.get(decision.status, checked)
+    return tuple(colours)
+
+
+def _shades(canvas: Canvas, hue: str, shares: Floats) -> Sequence[int]:
+    alphas = (np.nan_to_num(shares) * 255).astype(np.uint32)
+    return (alphas << 24 | canvas.theme.hue(hue, 0).rgba()).tolist()
+
+
+def _draw_probabilities(canvas: Canvas, probabilities: Floats | None) -> None:
+    if probabilities is not None and len(probabilities):
+        tracks.draw_probabilities(canvas, probabilities)
+
+
+def _draw_apnea(canvas: Canvas, p_apnea: Floats | None) -> None:
+    if p_apnea is not None:
+        tracks.draw_strip(canvas, _shades(canvas, "red", p_apnea), 60)
+
+
+def _draw_eyes(canvas: Canvas, states: "EyeStates", stages: Sequence[Stage | None]) -> None:
+    awake = np.array([stage == Stage.W or stage is None for stage in (*stages, None)])
+    epochs = np.minimum(np.asarray(states.onsets_s) // EPOCH_S, len(stages)).astype(np.intp)
+    shares = np.where(awake[epochs], 0.12 + 0.88 * states.p_closed, 0)
+    tracks.draw_strip(canvas, _shades(canvas, "ink", shares), states.duration_s)
+
+
+def _draw_spo2(canvas: Canvas, spo2: Trend | None) -> None:
+    if spo2 and np.isfinite(spo2.values).any():
+        tracks.draw_trend(canvas, spo2.values, "purple", (min(np.nanmin(spo2.values) // 5 * 5, 85), 100), 1)
+
+
+def _draw_from_zero(canvas: Canvas, trend: Trend | None, hue: str) -> None:
+    if trend and np.isfinite(trend.values).any():
+        tracks.draw_trend(canvas, trend.values, hue, (0, max(math.ceil(np.nanpercentile(trend.values, 99.5)), 1)), 1)
+
+
+def _draw_positions(canvas: Canvas, events: Sequence[Event], signals: Signals | None, rules: Rules) -> None:
+    if signals:
+        colours = np.array([*(canvas.theme.hue(hue, 190).rgba() for hue in _POSITION_HUES), 0], np.uint32)
+        tracks.draw_strip(canvas, colours[body_positions(events, signals, rules, signals.second_count)].tolist(), 1)

@@ -1,0 +1,145 @@
+"""Tracks on a clock axis, with the current place. A click goes there and the wheel zooms."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from PySide6.QtCore import QEvent, QRect, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from sleepviewer.core import EPOCH_S
+from sleepviewer.gui.night import Night
+from sleepviewer.gui.overview.tracks import Canvas, Track
+from sleepviewer.gui.painting import CENTRE, MARGIN_PX, blank_image, draw_text, tick_step_s, ticks_s
+from sleepviewer.gui.plain import as_tooltip
+from sleepviewer.gui.theme import font
+from sleepviewer.gui.traces.page import Span
+
+_AXIS_PX = 15
+_GAP_PX = 2
+_SHORTEST_SPAN_S = 600
+# The page that a key turned to goes first.
+_REFRESH_DELAY_MS = 25
+
+
+class Overview(QWidget):
+    def __init__(self, night: Night, tracks: Callable[[], Iterable[Track]]) -> None:
+        super().__init__()
+        self._night, self._list_tracks = night, tracks
+        self._tracks: list[Track] = []
+        self._pictures: dict[int, tuple[tuple[Any, ...], QImage]] = {}
+        self._cursor = QRect()
+        self.span = self._whole = Span(0, max(night.recording.duration_s, 1))
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self._refreshing = QTimer(self, singleShot=True, interval=_REFRESH_DELAY_MS)
+        self._refreshing.timeout.connect(self._refresh)
+        self._refresh()
+        night.changed.connect(self.refresh_soon)
+        night.display_changed.connect(self._refresh)
+        night.moved.connect(self._moved)
+
+    def refresh_soon(self) -> None:
+        if not self._refreshing.isActive():
+            self._refreshing.start()
+
+    def zoom(self, factor: float, around_s: float | None = None) -> None:
+        around_s = self._night.centre_s if around_s is None else around_s
+        length_s = min(max(self.span.length_s / factor, _SHORTEST_SPAN_S), self._whole.length_s)
+        self._show(around_s - (around_s - self.span.start_s) * length_s / self.span.length_s, length_s)
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        night, theme = self._night, self._night.theme
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.panel))
+            top = _GAP_PX
+            for index, track in enumerate(self._tracks):
+                painter.drawImage(0, top, self._picture(index, track))
+                top += track.height + _GAP_PX
+            canvas = self._canvas(painter)
+            painter.setClipRect(QRectF(MARGIN_PX, 0, self.width(), self.height()))
+            self._draw_axis(canvas)
+            lights = night.review.work.sheet.lights
+            for start_s, stop_s in ((0, lights.off_s), (lights.on_s, self._whole.stop_s)):
+                if start_s is not None and stop_s is not None:
+                    painter.fillRect(canvas.between(start_s, stop_s, 0, top), theme.hue("amber", 45))
+            self._cursor = self._cursor_box()
+            painter.fillRect(self._cursor, QColor(theme.paper))
+            painter.fillRect(self._cursor.adjusted(1, 0, -1, 0), theme.hue("red"))
+
+    def mousePressEvent(self, mouse: QMouseEvent) -> None:
+        self.mouseMoveEvent(mouse)
+
+    def mouseMoveEvent(self, mouse: QMouseEvent) -> None:
+        if mouse.position().x() >= MARGIN_PX:
+            self._night.go_to_time(self._time_at(mouse.position().x()))
+
+    def wheelEvent(self, wheel: QWheelEvent) -> None:
+        self.zoom(1.5 ** (wheel.angleDelta().y() / 120), self._time_at(max(wheel.position().x(), MARGIN_PX)))
+
+    def event(self, event: QEvent) -> bool:
+        if not isinstance(event, QHelpEvent):
+            return super().event(event)
+        time_s, top = max(self._time_at(event.pos().x()), 0), 0
+        text = f"Epoch {int(time_s // EPOCH_S) + 1}, {self._night.recording.start.clock(time_s)}"
+        for track in self._tracks:
+            if track.hint and top <= event.pos().y() < top + track.height + _GAP_PX:
+                text += f"\n{track.hint}"
+            top += track.height + _GAP_PX
+        QToolTip.showText(event.globalPos(), as_tooltip(text), self)
+        return True
+
+    def _refresh(self) -> None:
+        self._tracks = list(self._list_tracks())
+        self.setFixedHeight(sum(track.height + _GAP_PX for track in self._tracks) + _GAP_PX + _AXIS_PX)
+        self.update()
+
+    def _moved(self) -> None:
+        if not self.span.start_s <= self._night.centre_s <= self.span.stop_s:
+            self._show(self._night.centre_s - self.span.length_s / 2, self.span.length_s)
+        self.update(self._cursor)
+        self.update(self._cursor_box())
+
+    def _show(self, start_s: float, length_s: float) -> None:
+        start_s = min(max(start_s, 0), self._whole.stop_s - length_s)
+        self.span = Span(start_s, start_s + length_s)
+        self.update()
+
+    def _time_at(self, x: float) -> float:
+        return self.span.start_s + (x - MARGIN_PX) / max(self.width() - MARGIN_PX, 1) * self.span.length_s
+
+    def _cursor_box(self) -> QRect:
+        x = MARGIN_PX + (self._night.centre_s - self.span.start_s) / self.span.length_s * (self.width() - MARGIN_PX)
+        return QRect(round(x) - 2, 0, 4, self.height() - _AXIS_PX + 2)
+
+    def _canvas(self, painter: QPainter, height: float = 0) -> Canvas:
+        return Canvas(painter, QRectF(MARGIN_PX, 0, self.width() - MARGIN_PX, height), self.span, self._night.theme)
+
+    def _picture(self, index: int, track: Track) -> QImage:
+        theme = self._night.theme
+        key = (track.title, self.width(), self.devicePixelRatio(), self.span, theme, *track.content)
+        old_key, image = self._pictures.get(index, ((), QImage()))
+        if len(key) != len(old_key) or not all(map(_is_same, key, old_key)):
+            image = blank_image(self.width(), track.height, self.devicePixelRatio(), theme.panel)
+            with QPainter(image) as painter:
+                canvas = self._canvas(painter, track.height)
+                draw_text(painter, QRectF(8, -3, MARGIN_PX - 12, track.height + 6), track.title, theme.muted, font(9))
+                painter.fillRect(canvas.box, QColor(theme.paper))
+                painter.setClipRect(canvas.box)
+                track.draw(canvas, *track.content)
+            self._pictures[index] = key, image
+        return image
+
+    def _draw_axis(self, canvas: Canvas) -> None:
+        start, top = self._night.recording.start, self.height() - _AXIS_PX
+        step_s = max(tick_step_s(self.span.length_s / max(canvas.box.width(), 1), 70), 60)
+        for time_s in ticks_s(*self.span, step_s, start.time_of_day_s):
+            canvas.painter.fillRect(QRectF(round(canvas.x(time_s)), top - 1, 1, 3), canvas.theme.muted)
+            place = QRectF(canvas.x(time_s) - 25, top + 1, 50, _AXIS_PX - 1)
+            if canvas.box.left() < place.left() + 8 and place.right() - 8 < canvas.box.right():
+                draw_text(canvas.painter, place, start.clock(time_s)[:5], canvas.theme.muted, font(10), CENTRE)
+
+
+def _is_same(one: object, other: object) -> bool:
+    """Arrays, and records that hold them, are never changed in place; comparing them by value would be slow."""
+    return one is other or (type(one) in (tuple, int, float, str, Span) and one == other)

@@ -1,0 +1,63 @@
+"""Drawing that every hand-painted view needs."""
+
+import numpy as np
+import shiboken6
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF
+
+from sleepviewer.core import Floats
+from sleepviewer.dsp.runs import runs
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+MARGIN_PX = 108  # labels and scales lie left of this, in the overview and in the panes alike
+
+_TICK_STEPS_S = (1, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400, 43_200, 86_400)
+
+
+def blank_image(width: int, height: int, ratio: float, colour: str) -> QImage:
+    image = QImage(round(width * ratio), round(height * ratio), QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(ratio)
+    image.fill(QColor(colour))
+    return image
+
+
+def draw_text(
+    painter: QPainter, box: QRectF, text: str, colour: QColor, face: QFont, align: Qt.AlignmentFlag = LEFT
+) -> float:
+    """Draw one line, shortened to fit, and return its width."""
+    painter.setFont(face)
+    painter.setPen(colour)
+    metrics = painter.fontMetrics()
+    line = metrics.elidedText(" ".join(text.splitlines()), Qt.TextElideMode.ElideRight, int(box.width()))
+    painter.drawText(box, align, line)
+    return metrics.horizontalAdvance(line)
+
+
+def draw_line(painter: QPainter, x: Floats, y: Floats, colour: QColor, *, smooth: bool = True) -> None:
+    """Draw a line through the points, broken where `y` is NaN."""
+    ratio = painter.device().devicePixelRatio()
+    painter.save()
+    # Qt draws a pen of one device pixel tens of times faster than a wider one, so dense screens get two.
+    painter.setPen(QPen(colour, 0))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
+    for start, stop in runs(np.isfinite(y)).tolist():
+        points = QPolygonF()
+        points.resize(stop - start)
+        memory = shiboken6.VoidPtr(points.data(), (stop - start) * 16, True)
+        table = np.frombuffer(memory, np.float64).reshape(-1, 2)  # type: ignore[call-overload]
+        table[:, 0], table[:, 1] = x[start:stop], y[start:stop]
+        painter.drawPolyline(points)
+        if ratio >= 1.5:
+            painter.drawPolyline(points.translated(0.7 / ratio, 0.7 / ratio))
+    painter.restore()
+
+
+def tick_step_s(seconds_per_px: float, least_px: float) -> int:
+    return next((step for step in _TICK_STEPS_S if step >= least_px * seconds_per_px), _TICK_STEPS_S[-1])
+
+
+def ticks_s(start_s: float, stop_s: float, step_s: int, offset_s: float = 0) -> list[float]:
+    """Return the times in a span at which the time plus `offset_s` is a multiple of the step."""
+    return np.arange(np.ceil((start_s + offset_s) / step_s) * step_s - offset_s, stop_s, step_s).tolist()

@@ -1,0 +1,23 @@
+"""How far the review has come, in words."""
+
+from sleepviewer.core import Status
+from sleepviewer.review.review import Review
+
+
+def reviewed_counts(review: Review) -> tuple[int, int]:
+    counted = review.counted_epochs
+    return sum(epoch in counted for epoch in review.work.decisions), len(counted)
+
+
+def progress_text(review: Review) -> str:
+    done, total = reviewed_counts(review)
+    in_ranges = sum(decision.status == Status.ACCEPTED_RANGE for decision in review.work.decisions.values())
+    lines = [f"{done} of {total} epochs reviewed" + (f", {in_ranges} in ranges" if in_ranges else "")]
+    if review.suggestions.outlook and done - in_ranges < total:
+        from sleepviewer.review.assurance import errors_left
+
+        if left := errors_left(review):
+            lines.append(f"About {left.expected:.0f} probably still wrong ({left.low} to {left.high})")
+    if drawn := review.spot_checks:
+        lines.append(f"Spot check: {sum(epoch in review.work.decisions for epoch in drawn)} of {len(drawn)} done")
+    return "\n".join(lines)

@@ -1,0 +1,130 @@
+"""Colours and fonts. The hues follow Okabe and Ito, and differ in lightness too, so they survive colour blindness."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from PySide6.QtGui import QColor, QFont, QPalette
+
+from sleepviewer.core import APNEAS, EFFORT_KINDS, FLOW_KINDS, HYPOPNEAS, EventType, Kind, Stage
+
+_KIND_HUES = {
+    Kind.EEG: "ink",
+    Kind.EOG: "blue",
+    **dict.fromkeys((Kind.EMG_CHIN, Kind.EMG_LEG, Kind.EMG_OTHER), "green"),
+    **dict.fromkeys((Kind.ECG, Kind.HEART_RATE), "red"),
+    **dict.fromkeys(FLOW_KINDS, "blue"),
+    **dict.fromkeys(EFFORT_KINDS, "brown"),
+    Kind.SPO2: "purple",
+}
+_EVENT_HUES = {
+    **dict.fromkeys(APNEAS, "red"),
+    EventType.CENTRAL_APNEA: "purple",
+    **dict.fromkeys((*HYPOPNEAS, EventType.RERA), "blue"),
+    EventType.DESATURATION: "purple",
+    EventType.AROUSAL: "amber",
+    **dict.fromkeys((EventType.LIMB_MOVEMENT, EventType.PLMS), "green"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Theme:
+    paper: str
+    panel: str
+    line: str
+    grid: str
+    hues: dict[str, str]
+    stages: dict[Stage, str]
+
+    def hue(self, name: str, alpha: int = 255) -> QColor:
+        colour = QColor(self.hues[name])
+        colour.setAlpha(alpha)
+        return colour
+
+    @property
+    def ink(self) -> QColor:
+        return self.hue("ink")
+
+    @property
+    def muted(self) -> QColor:
+        return self.hue("grey")
+
+    def of_kind(self, kind: Kind) -> QColor:
+        return self.hue(_KIND_HUES.get(kind, "grey"))
+
+    def of_event(self, event_type: EventType, alpha: int = 255) -> QColor:
+        return self.hue(_EVENT_HUES.get(event_type, "grey"), alpha)
+
+    def of_stage(self, stage: Stage | None) -> QColor:
+        return QColor(self.stages[stage] if stage else self.line)
+
+    def on_stage(self, stage: Stage | None) -> QColor:
+        """Return the colour of text on a stage's colour."""
+        return QColor("#10141a" if self.of_stage(stage).valueF() > 0.75 else "#ffffff")
+
+    def palette(self) -> QPalette:
+        palette = QPalette(QColor(self.panel), QColor(self.panel))
+        role = QPalette.ColorRole
+        for roles, colour in (
+            ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), self.ink),
+            ((role.Base, role.ToolTipBase, role.HighlightedText), QColor(self.paper)),
+            ((role.AlternateBase,), QColor(self.panel)),
+            ((role.Highlight, role.Link, role.Accent), self.hue("blue")),
+            ((role.PlaceholderText,), self.muted),
+        ):
+            for each in roles:
+                palette.setColor(each, colour)
+        for each in (role.WindowText, role.Text, role.ButtonText):
+            palette.setColor(QPalette.ColorGroup.Disabled, each, self.hue("grey", 170))
+        return palette
+
+
+LIGHT = Theme(
+    paper="#ffffff",
+    panel="#f3f5f8",
+    line="#cfd5de",
+    grid="#eceff3",
+    hues={
+        "ink": "#1b222c",
+        "grey": "#626d7c",
+        "blue": "#0a64a8",
+        "green": "#087a5c",
+        "red": "#c44400",
+        "amber": "#c98600",
+        "brown": "#80601c",
+        "purple": "#9c3f86",
+    },
+    stages={
+        Stage.W: "#eeb02e",
+        Stage.N1: "#8ccdf0",
+        Stage.N2: "#2a7fbd",
+        Stage.N3: "#24306f",
+        Stage.R: "#dc7fb0",
+        Stage.U: "#70767e",
+    },
+)
+DARK = Theme(
+    paper="#12161c",
+    panel="#1d232c",
+    line="#3a4452",
+    grid="#1f2630",
+    hues={
+        "ink": "#dfe5ee",
+        "grey": "#96a1b1",
+        "blue": "#62b4f0",
+        "green": "#45c7a0",
+        "red": "#ff8f5e",
+        "amber": "#f0c04a",
+        "brown": "#d2b77c",
+        "purple": "#e592cd",
+    },
+    stages={**LIGHT.stages, Stage.N1: "#a5daf7", Stage.N2: "#3086bd", Stage.N3: "#5a4fb8", Stage.U: "#858b94"},
+)
+THEMES = {"light": LIGHT, "dark": DARK}
+
+
+@cache
+def font(pixels: int, *, bold: bool = False) -> QFont:
+    made = QFont()
+    made.setPixelSize(pixels)
+    made.setBold(bold)
+    return made

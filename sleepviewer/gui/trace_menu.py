@@ -1,0 +1,54 @@
+"""The menu under the pointer in a pane."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QMenu
+
+from sleepviewer.core import Status
+from sleepviewer.core.montage import Trace
+from sleepviewer.gui.actions import events, stages
+from sleepviewer.gui.traces.lanes import Lane
+
+if TYPE_CHECKING:
+    from sleepviewer.gui.window import Window
+
+
+def show_trace_menu(window: "Window", at: QPoint, lane: Lane | None, time_s: float | None) -> None:
+    menu, actions = QMenu(window), window.menus.actions
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    if selected := window.night.selected:
+        if selected.status == Status.SUGGESTED:
+            menu.addAction(actions["accept_event"])
+        menu.addActions([actions["delete_event"], actions["edit_event"]])
+        events.fill_with_types(menu.addMenu("Change to"), partial(window.attempt, events.retype, window))
+        menu.addSeparator()
+    if time_s is not None:
+        add = partial(events.add, time_s=time_s, channel=lane.derivation.label if lane else "")
+        events.fill_with_types(menu.addMenu("Add here"), partial(window.attempt, add, window))
+        time_s = min(max(round(time_s), 0), window.night.recording.duration_s)
+        for text, which in (("Lights off here", "off_s"), ("Lights on here", "on_s")):
+            menu.addAction(text, partial(window.attempt, stages.mark_lights, window, which, time_s))
+        menu.addAction(actions["spectrum"])
+        menu.addSeparator()
+    if lane:
+        for text, changed in _variants(lane.trace, window.settings.mains_hz).items():
+            menu.addAction(text, partial(window.night.change_trace, lane.trace, changed))
+    menu.addAction(actions["traces"])
+    menu.popup(at)
+
+
+def _variants(trace: Trace, mains_hz: int) -> dict[str, Trace]:
+    other_pane = "lower" if trace.pane == "upper" else "upper"
+    return {
+        "Larger": trace.scaled(2**0.5),
+        "Smaller": trace.scaled(2**-0.5),
+        "Turn upside down": replace(trace, inverted=not trace.inverted),
+        f"{mains_hz} Hz notch {'off' if trace.notch_hz else 'on'}": replace(
+            trace, notch_hz=None if trace.notch_hz else mains_hz
+        ),
+        f"Move to the {other_pane} pane": replace(trace, pane=other_pane),
+        "Hide": replace(trace, hidden=True),
+    }

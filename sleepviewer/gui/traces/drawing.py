@@ -1,0 +1,129 @@
+"""The picture of a page: grid, traces and labels. It is the same whatever is scored, and any thread may draw it."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen
+
+from sleepviewer.core import EPOCH_S, SILENT, Floats, FormatError, Kind, Monitor, Recording
+from sleepviewer.core.recording import sample_at
+from sleepviewer.dsp.envelopes import envelope
+from sleepviewer.gui.painting import CENTRE, MARGIN_PX, RIGHT, blank_image, draw_line, draw_text, tick_step_s, ticks_s
+from sleepviewer.gui.theme import font
+from sleepviewer.gui.traces.lanes import BRAIN_KINDS, BURSTY_KINDS, READOUT_KINDS, Lane, read_trace
+from sleepviewer.gui.traces.page import AXIS_PX, Page
+from sleepviewer.gui.traces.readouts import draw_readout
+from sleepviewer.gui.traces.slow_waves import draw_slow_waves
+
+# A long page is read in pieces, so that the whole night needs no more memory than this much of it.
+_PIECE_S = 900
+_BRAIN_REACH_PX = 130
+
+
+def draw_page(recording: Recording, page: Page, monitor: Monitor = SILENT) -> QImage:
+    image = blank_image(page.width, page.height, page.ratio, page.theme.paper)
+    with QPainter(image) as painter:
+        _draw_grid(painter, recording, page)
+        try:
+            draw_slow_waves(painter, recording, page)
+            for lane in page.lanes:
+                if lane.kind in READOUT_KINDS:
+                    draw_readout(painter, recording, page, lane, colour_of(lane, page))
+                else:
+                    _draw_trace(painter, recording, page, lane, monitor)
+        except (FormatError, OSError) as error:
+            painter.fillRect(page.area, QColor(page.theme.panel))
+            draw_text(painter, page.area, f"This page cannot be read: {error}", page.theme.hue("red"), font(14), CENTRE)
+        _draw_margin(painter, page)
+    return image
+
+
+def colour_of(lane: Lane, page: Page) -> QColor:
+    return QColor(lane.trace.colour) if lane.trace.colour else page.theme.of_kind(lane.kind)
+
+
+def _draw_grid(painter: QPainter, recording: Recording, page: Page) -> None:
+    theme, area = page.theme, page.area
+    fine_s, labelled_s = tick_step_s(1 / page.px_per_s, 24), tick_step_s(1 / page.px_per_s, 130)
+    for step_s, colour in ((fine_s, theme.grid), (max(EPOCH_S, labelled_s), theme.line)):
+        for time_s in ticks_s(*page.span, step_s):
+            painter.fillRect(QRectF(round(page.x(time_s)), area.top(), 1, area.height()), QColor(colour))
+    painter.fillRect(QRectF(0, 0, page.width, AXIS_PX), QColor(theme.panel))
+    for time_s in ticks_s(max(page.span.start_s, 0), min(page.span.stop_s, recording.duration_s), labelled_s):
+        box = QRectF(page.x(time_s) + 4, 0, 70, AXIS_PX - 6)
+        draw_text(painter, box, recording.start.clock(time_s), theme.muted, font(10))
+    for gap in recording.gaps:
+        if (box := page.between(gap.onset_s, gap.onset_s + gap.duration_s, area)).width():
+            painter.fillRect(box, QBrush(QColor(theme.line), Qt.BrushStyle.BDiagPattern))
+            draw_text(painter, box, "Not recorded", theme.muted, font(14, bold=True), CENTRE)
+    if page.span.length_s < 2 * EPOCH_S:
+        painter.setPen(QPen(theme.hue("blue", 70), 0, Qt.PenStyle.DashLine))
+        for lane, box in page.boxes.items():
+            if lane.kind == Kind.EEG and not lane.trace.fitted:
+                half = page.px_per_unit(lane) * page.rules.slow_wave_uv / 2
+                for y in (box.center().y() - half, box.center().y() + half):
+                    painter.drawLine(QLineF(area.left(), y, area.right(), y))
+
+
+def _draw_trace(painter: QPainter, recording: Recording, page: Page, lane: Lane, monitor: Monitor) -> None:
+    times_s, values = _outline(recording, page, lane, monitor)
+    box = page.boxes[lane]
+    # Slow waves may run into the next lanes, as on paper; a burst of muscle may not hide them.
+    reach = (
+        max(box.height(), _BRAIN_REACH_PX)
+        if lane.kind in BRAIN_KINDS
+        else (0.5 if lane.kind in BURSTY_KINDS else 0.9) * box.height()
+    )
+    rise = np.clip((values - lane.fit.middle) * page.px_per_unit(lane), -reach, reach)
+    y = np.maximum(box.center().y() - rise, AXIS_PX)
+    # A trace that fills its columns gains nothing from smoothing, and pays the most for it.
+    dense = lane.derivation.rate_hz > 2 * page.px_per_s and np.nansum(np.abs(np.diff(y))) > 6 * len(y)
+    x = MARGIN_PX + (times_s - page.span.start_s) * page.px_per_s
+    draw_line(painter, x, y, colour_of(lane, page), smooth=not dense)
+
+
+def _outline(recording: Recording, page: Page, lane: Lane, monitor: Monitor) -> tuple[Floats, Floats]:
+    rate_hz = lane.derivation.rate_hz
+    # One more sample on each side takes a slow signal's line to the edges.
+    start_s, stop_s = page.span.start_s - 1 / rate_hz, page.span.stop_s + 1 / rate_hz
+    edges_s = np.linspace(start_s, stop_s, math.ceil((stop_s - start_s) / _PIECE_S) + 1).tolist()
+    times_s, values = [], []
+    for first_s, last_s in pairwise(edges_s):
+        monitor.step(0)
+        samples = read_trace(recording, lane.trace, lane.derivation, first_s, last_s)
+        places, outline = envelope(samples, math.ceil((last_s - first_s) * page.px_per_s * page.ratio))
+        times_s.append((places + sample_at(first_s, rate_hz)) / rate_hz)
+        values.append(outline)
+    return np.concatenate(times_s), np.concatenate(values)
+
+
+def _draw_margin(painter: QPainter, page: Page) -> None:
+    theme = page.theme
+    painter.fillRect(QRectF(0, 0, MARGIN_PX, page.height), QColor(theme.panel))
+    painter.fillRect(QRectF(MARGIN_PX - 1, 0, 1, page.height), QColor(theme.line))
+    draw_text(painter, QRectF(8, 0, MARGIN_PX - 16, AXIS_PX), _page_length(page), theme.muted, font(10))
+    for lane, box in page.boxes.items():
+        scale = _scale(lane) if box.height() >= 28 else ""
+        label = QRectF(4, box.center().y() - (14 if scale else 8), MARGIN_PX - 12, 16)
+        draw_text(painter, label, lane.derivation.label, colour_of(lane, page), font(11, bold=True), RIGHT)
+        draw_text(painter, label.translated(0, 13), scale, theme.muted, font(10), RIGHT)
+
+
+def _page_length(page: Page) -> str:
+    seconds = page.span.length_s
+    if seconds < 2 * EPOCH_S:
+        return f"{seconds / 1.1:.0f} s page"
+    return f"{seconds / 60:.0f} min page" if seconds < 7200 else f"{seconds / 3600:.1f} h page"
+
+
+def _scale(lane: Lane) -> str:
+    trace, unit = lane.trace, lane.derivation.unit
+    if not trace.fitted:
+        return f"{trace.sensitivity:.3g} µV/mm"
+    if lane.kind in READOUT_KINDS:
+        return "" if lane.kind == Kind.POSITION else unit
+    if lane.kind in BRAIN_KINDS and unit != "uV":
+        return "unit unknown"
+    return "" if trace.sensitivity == 1 else f"× {1 / trace.sensitivity:.2g}"

@@ -1,0 +1,116 @@
+"""What is scored, drawn over a page's picture."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from sleepviewer.core import BREATHING_EVENTS, EPOCH_S, Event, EventType, Status
+from sleepviewer.gui.night import Night
+from sleepviewer.gui.painting import CENTRE, draw_text
+from sleepviewer.gui.theme import Theme, font
+from sleepviewer.gui.traces.lanes import Lane
+from sleepviewer.gui.traces.page import AXIS_PX, Page
+from sleepviewer.gui.traces.placing import lane_of
+
+# A hypopnea is judged with its arousal in view, and the other way round.
+_ECHOED_TYPES = BREATHING_EVENTS | {EventType.AROUSAL}
+_LEAST_WIDTH_PX = 3
+_RIBBON_PX = 6
+_MOST_DETAILED = 300
+
+
+class Placed(NamedTuple):
+    event: Event
+    box: QRectF
+    echo: bool  # it lies in the other pane, and shows here as a strip
+
+
+def place_events(events: Sequence[Event], page: Page, all_lanes: Sequence[Lane]) -> Iterator[Placed]:
+    homes: dict[tuple[EventType, str], Lane | None] = {}
+    for event in events:
+        if (key := (event.type, event.channel)) not in homes:
+            homes[key] = lane_of(*key, all_lanes)
+        lane = homes[key]
+        echo = lane is not None and lane not in page.boxes
+        if echo and event.type not in _ECHOED_TYPES:
+            continue
+        rows = QRectF(0, AXIS_PX + 1, 0, 4) if echo else page.boxes[lane] if lane else page.area
+        box = page.between(event.onset_s, event.end_s, rows)
+        box.setWidth(max(box.width(), _LEAST_WIDTH_PX))
+        yield Placed(event, box if echo else box.adjusted(0, 1, 0, -1), echo)
+
+
+def event_name(event: Event) -> str:
+    return event.text if event.type == EventType.COMMENT and event.text else str(event.type)
+
+
+def event_size(event: Event) -> str:
+    parts = [f"{event.duration_s:.1f} s"] if event.duration_s else []
+    if event.desaturation_pct:
+        parts.append(f"−{event.desaturation_pct:.0f}%")
+    return ", ".join(parts)
+
+
+def draw_events(painter: QPainter, placed: Sequence[Placed], selected: Event | None, theme: Theme) -> None:
+    for event, box, echo in placed:
+        suggested, colour = event.status == Status.SUGGESTED, theme.of_event(event.type)
+        if echo or len(placed) > _MOST_DETAILED:
+            painter.fillRect(box, theme.of_event(event.type, 80 if suggested else 170))
+            continue
+        painter.fillRect(box, theme.of_event(event.type, 14 if suggested else 48))
+        style = Qt.PenStyle.DashLine if suggested else Qt.PenStyle.SolidLine
+        painter.setPen(QPen(colour, 2 if event == selected else 0, style))
+        painter.drawRect(box.toRect())
+        is_mark = not event.duration_s or event.type == EventType.COMMENT
+        if box.width() >= 44 or is_mark or event == selected:
+            text = f"{event_name(event)}{'?' if suggested else ''}  {event_size(event)}".strip()
+            draw_tag(painter, box, text, colour, theme, 260 if is_mark or event == selected else box.width())
+
+
+def draw_tag(painter: QPainter, box: QRectF, text: str, colour: QColor, theme: Theme, most_px: float) -> None:
+    """Write in a box's upper left corner, on a backing that keeps the words clear of the trace."""
+    painter.setFont(font(10, bold=True))
+    width = min(painter.fontMetrics().horizontalAdvance(text) + 8, most_px - 2)
+    tag = QRectF(min(box.left() + 1, painter.window().width() - width), box.top() + 1, width, 13)
+    backing = QColor(theme.paper)
+    backing.setAlpha(205)
+    painter.fillRect(tag, backing)
+    draw_text(painter, tag.adjusted(3, 0, 0, 0), text, colour, font(10, bold=True))
+
+
+def draw_epochs(painter: QPainter, page: Page, night: Night) -> None:
+    """Draw the stages along the top, the lights, and which epoch is the current one."""
+    review, theme, area = night.review, page.theme, page.area
+    first = max(int(page.span.start_s // EPOCH_S), 0)
+    epochs = range(first, min(int(page.span.stop_s // EPOCH_S) + 1, night.recording.epoch_count))
+    ribbon = QRectF(0, AXIS_PX - _RIBBON_PX, 0, _RIBBON_PX)
+    for stage, run in groupby(epochs, review.stage_of):
+        stretch = list(run)
+        box = page.between(stretch[0] * EPOCH_S, (stretch[-1] + 1) * EPOCH_S, ribbon)
+        painter.fillRect(box, theme.of_stage(stage))
+    if page.px_per_s * EPOCH_S > 200:
+        for epoch in epochs:
+            box = page.between(epoch * EPOCH_S, (epoch + 1) * EPOCH_S, QRectF(0, 0, 0, AXIS_PX - _RIBBON_PX))
+            if page.span.length_s >= 2 * EPOCH_S or epoch < night.epoch:
+                draw_text(painter, box, review.stage_of(epoch) or "", theme.ink, font(11, bold=True), CENTRE)
+
+    start_s, stop_s = night.epoch * EPOCH_S, (night.epoch + 1) * EPOCH_S
+    if page.span.length_s < 2 * EPOCH_S:
+        for outside in (page.between(page.span.start_s, start_s, area), page.between(stop_s, page.span.stop_s, area)):
+            painter.fillRect(outside, theme.hue("grey", 30))
+    else:
+        current = page.between(start_s, stop_s, area)
+        for x in (current.left(), current.right()):
+            painter.fillRect(QRectF(round(x), area.top(), 1, area.height()), theme.hue("blue"))
+        painter.fillRect(QRectF(current.left(), area.bottom() - 3, current.width(), 3), theme.hue("blue"))
+
+    sheet = review.work.sheet
+    marks = {"Lights off": sheet.lights.off_s, "Lights on": sheet.lights.on_s, "PAP starts": sheet.treatment_start_s}
+    for text, time_s in marks.items():
+        if time_s is not None and page.span.start_s <= time_s <= page.span.stop_s:
+            line = QRectF(page.x(time_s) - 1, area.top(), 2, area.height())
+            painter.fillRect(line, theme.hue("amber"))
+            draw_tag(painter, line.translated(2, area.height() - 18), text, theme.hue("amber"), theme, 200)

@@ -1,0 +1,99 @@
+"""The epoch's header above the two panes, and the choice of the pages to draw beforehand."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
+
+from sleepviewer.gui.night import Night
+from sleepviewer.gui.painting import blank_image
+from sleepviewer.gui.traces.header import HEADER_PX, EpochHeader
+from sleepviewer.gui.traces.pane import TracePane
+from sleepviewer.gui.traces.pictures import Pictures
+from sleepviewer.review.review import Change
+
+# Lets the page reach the screen before the drawing of the next one competes for Python's lock.
+_PREPARE_DELAY_MS = 4
+_UPPER_LANE_WEIGHT = 1.6
+
+
+class Panes(QWidget):
+    painted = Signal()
+    menu_requested = Signal(QPoint, object, object)
+
+    def __init__(self, night: Night) -> None:
+        super().__init__()
+        self._night = night
+        self._pictures = Pictures(night.recording, self)
+        self._doubtful: int | None = None
+        self.header = EpochHeader(night)
+        self.upper, self.lower = (TracePane(night, pane, self._pictures) for pane in ("upper", "lower"))
+        self._splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=3, childrenCollapsible=False)
+        self._preparing = QTimer(self, singleShot=True, interval=_PREPARE_DELAY_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._preparing.timeout.connect(self._prepare)
+        for pane in (self.upper, self.lower):
+            self._splitter.addWidget(pane)
+            pane.painted.connect(self._preparing.start)
+            pane.painted.connect(self.painted)
+            pane.menu_requested.connect(self.menu_requested)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.header)
+        layout.addWidget(self._splitter)
+        self._weights: list[float] = []
+        self._arrange()
+        # A page that is painted at once is seen even when keys come faster than Qt would paint.
+        night.moved.connect(self.repaint)
+        night.changed.connect(self._review_changed)
+        night.selection_changed.connect(self.update)
+        night.display_changed.connect(self._arrange)
+        self._pictures.finished.connect(self.update)
+
+    @property
+    def shown(self) -> list[TracePane]:
+        return [pane for pane in (self.upper, self.lower) if not pane.isHidden()]
+
+    def picture(self, ratio: float = 2) -> QImage:
+        """Return the header and the panes as they are on the screen, finer."""
+        height = HEADER_PX + sum(pane.height() for pane in self.shown)
+        image = blank_image(self.width(), height, ratio, self._night.theme.paper)
+        with QPainter(image) as painter:
+            self.header.draw(painter, self.width())
+            painter.translate(0, HEADER_PX)
+            for pane in self.shown:
+                pane.draw(painter, replace(pane.page(), ratio=ratio), wait=True)
+                painter.translate(0, pane.height())
+        return image
+
+    def stop(self) -> None:
+        self._preparing.stop()
+        self._pictures.close()
+
+    def _arrange(self) -> None:
+        weights = [sum(lane.trace.height for lane in pane.lanes) for pane in (self.upper, self.lower)]
+        self.upper.setHidden(not weights[0] and bool(weights[1]))
+        self.lower.setHidden(not weights[1])
+        if weights != self._weights:
+            self._weights = weights
+            sizes = [round(1000 * (weights[0] * _UPPER_LANE_WEIGHT + 0.6)), round(1000 * (weights[1] + 0.6))]
+            self._splitter.setSizes(sizes)
+        self.update()
+
+    def _review_changed(self, change: Change) -> None:
+        review = self._night.review
+        if change & Change.SUGGESTIONS and review.suggestions.outlook:
+            self._doubtful = review.suggestions.most_doubtful(
+                review.work, {*self._night.passed_over, self._night.epoch}
+            )
+            self._preparing.start()
+        self.update()
+
+    def _prepare(self) -> None:
+        night = self._night
+        step_s = night.montage.upper_s
+        centres_s = [night.centre_for(night.centre_s + pages * step_s) for pages in (0, 1, -1, 2)]
+        if self._doubtful is not None:
+            centres_s.insert(1 if night.doubtful_only else 3, night.centre_of_epoch(self._doubtful))
+        self._pictures.prepare([pane.page(centre_s) for centre_s in centres_s for pane in self.shown])

@@ -1,0 +1,75 @@
+"""Signals that are read as numbers and words."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from sleepviewer.core import Floats, Kind, Recording
+from sleepviewer.dsp.runs import runs
+from sleepviewer.gui.painting import CENTRE, MARGIN_PX, draw_line, draw_text, tick_step_s, ticks_s
+from sleepviewer.gui.theme import font
+from sleepviewer.gui.traces.lanes import Lane
+from sleepviewer.gui.traces.page import Page
+from sleepviewer.indices.oximetry import clean_pulse, clean_spo2, per_second
+from sleepviewer.indices.positions import POSITION_ORDER, UNKNOWN_POSITION, decode_positions
+
+_CLEANERS = {Kind.SPO2: clean_spo2, Kind.HEART_RATE: clean_pulse}
+_PAD_S = 30
+_NUMBER_PX = 34
+_NADIR_REACH_S = 12
+_NADIR_DEPTH_PCT = 2
+
+
+def draw_readout(painter: QPainter, recording: Recording, page: Page, lane: Lane, colour: QColor) -> None:
+    first_s = math.floor(page.span.start_s) - _PAD_S
+    samples = recording.read_derivation(lane.derivation, first_s, math.ceil(page.span.stop_s) + _PAD_S)
+    values = _CLEANERS.get(lane.kind, per_second)(samples, lane.derivation.rate_hz)
+    if lane.kind == Kind.POSITION:
+        _draw_positions(painter, page, lane, first_s, values)
+        return
+    box = page.boxes[lane]
+    x = MARGIN_PX + (np.arange(len(values)) + first_s + 0.5 - page.span.start_s) * page.px_per_s
+    y = np.clip(box.center().y() - (values - lane.fit.middle) * page.px_per_unit(lane), box.top(), box.bottom() - 1)
+    draw_line(painter, x, y, colour)
+
+    def draw_number(second: int, *, bold: bool) -> None:
+        above = y[second] - 15 >= box.top() - 4 and not (bold and y[second] + 16 < box.bottom() + 4)
+        place = QRectF(x[second] - _NUMBER_PX / 2, y[second] + (-15 if above else 2), _NUMBER_PX, 13)
+        text = f"{values[second]:.1f}" if lane.kind == Kind.PAP_PRESSURE else f"{values[second]:.0f}"
+        draw_text(painter, place, text, colour, font(12 if bold else 10, bold=bold), CENTRE)
+
+    taken: list[int] = []
+    regular = ticks_s(*page.span, tick_step_s(1 / page.px_per_s, 2 * _NUMBER_PX))
+    nadirs = _nadirs(values) if lane.kind == Kind.SPO2 else []
+    for second in [*nadirs, *(int(time_s) - first_s for time_s in regular)]:
+        if np.isfinite(values[second]) and all(abs(x[second] - x[other]) >= _NUMBER_PX * 0.8 for other in taken):
+            taken.append(second)
+            draw_number(second, bold=second in nadirs)
+
+
+def _nadirs(spo2: Floats) -> list[int]:
+    """Return the seconds at which SpO2 is at the bottom of a dip, the deepest first."""
+    padded = np.pad(spo2, 2 * _NADIR_REACH_S, constant_values=np.nan)
+    around = np.lib.stride_tricks.sliding_window_view(padded, 4 * _NADIR_REACH_S + 1)
+    lowest = np.fmin.reduce(around[:, _NADIR_REACH_S:-_NADIR_REACH_S], axis=1)
+    highest_before = np.fmax.reduce(around[:, : 2 * _NADIR_REACH_S], axis=1)
+    bottoms = runs((spo2 <= lowest) & (highest_before - spo2 >= _NADIR_DEPTH_PCT))
+    return sorted(((bottoms.sum(axis=1) - 1) // 2).tolist(), key=lambda second: spo2[second])
+
+
+def _draw_positions(painter: QPainter, page: Page, lane: Lane, first_s: int, values: Floats) -> None:
+    box = page.boxes[lane].adjusted(0, 2, 0, -2)
+    positions = decode_positions(values, page.rules)
+    # Devices differ in their codes, so one that the lab has not named is shown as it is.
+    states = np.where(positions == UNKNOWN_POSITION, np.nan_to_num(values.round(1), nan=-1e9), 1e9 + positions)
+    changes = np.flatnonzero(np.diff(states, prepend=np.inf, append=np.inf)).tolist()
+    for start, stop in pairwise(changes):
+        place = page.between(first_s + start, first_s + stop, box)
+        if place.width() >= 3 and np.isfinite(values[start]):
+            known = positions[start] != UNKNOWN_POSITION
+            painter.fillRect(place.adjusted(1, 0, -1, 0), page.theme.hue("grey", 28))
+            word = POSITION_ORDER[positions[start]] if known else f"Code {values[start]:.3g}"
+            draw_text(painter, place.adjusted(8, 0, 0, 0), word, page.theme.ink, font(11))

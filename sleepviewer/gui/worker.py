@@ -1,0 +1,48 @@
+"""The far end of a job that runs in a process of its own. It imports no Qt."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from typing import Any
+
+from sleepviewer.core import Monitor, SleepviewerError
+from sleepviewer.core.errors import describe
+from sleepviewer.gui.errorlog import log_error
+
+Work = Callable[..., Any]
+Send = Callable[[str, object], object]
+
+
+def perform(work: Work, send: Send, cancelled: Callable[[], bool], *, previews: bool) -> None:
+    """Do the work, and send its progress and then either "done" or "failed"."""
+    monitor = Monitor(lambda done, step: send("progress", (done, step)), cancelled)
+    extra = {"preview": lambda partial: send("preview", partial)} if previews else {}
+    try:
+        send("done", work(monitor=monitor, **extra))
+    except Exception as error:
+        if not isinstance(error, SleepviewerError | OSError):
+            log_error(error)
+        send("failed", describe(error))
+
+
+def serve(work: Work, window: Connection, previews: bool) -> None:
+    if sys.platform != "win32":
+        os.nice(15)
+    # Leaving by an exception lets half-written files be cleared away.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    lock = threading.Lock()
+
+    def send(kind: str, value: object) -> None:
+        with lock:
+            window.send((kind, value))
+
+    def window_is_gone() -> bool:
+        parent = multiprocessing.parent_process()
+        return not (parent and parent.is_alive())
+
+    perform(work, send, window_is_gone, previews=previews)

@@ -1,0 +1,70 @@
+"""A folder of studies, and how far each has come."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from sleepviewer.core import NIGHT_NOTES, SILENT, Monitor, Patient, SleepviewerError, Start
+from sleepviewer.core.errors import describe
+from sleepviewer.formats.recordings import find_recordings, open_recording
+from sleepviewer.review.document import Document
+from sleepviewer.review.saved import saved_documents
+
+
+class State(StrEnum):
+    """From the least far to the furthest."""
+
+    UNREADABLE = "Cannot be opened"
+    NEW = "New"
+    STAGED = "Staged"
+    IN_REVIEW = "In review"
+    SIGNED = "Signed"
+
+
+class Study(NamedTuple):
+    path: Path
+    state: State
+    detail: str = ""
+    patient: Patient = Patient()
+    start: Start = Start()
+    duration_s: float = 0
+
+
+def list_studies(folder: Path, monitor: Monitor = SILENT) -> list[Study]:
+    paths = find_recordings(folder)
+    studies = []
+    for path in paths:
+        monitor.step(len(studies) / len(paths))
+        studies.append(study_of(path))
+    return studies
+
+
+def study_of(path: Path) -> Study:
+    try:
+        recording = open_recording(path)
+    except (SleepviewerError, OSError) as error:
+        return Study(path, State.UNREADABLE, describe(error))
+    documents = saved_documents(recording, skip_unreadable=True)
+    state = max(map(state_of, documents), key=list(State).index, default=State.NEW)
+    detail = "; ".join(f"{each.scorer}: {progress_of(each)}" for each in documents if holds_work(each))
+    return Study(path, state, detail, recording.patient, recording.start, recording.duration_s)
+
+
+def holds_work(document: Document) -> bool:
+    """Whether a person has scored anything, beyond the notes that the recording came with."""
+    own_events = any(event.type not in NIGHT_NOTES for event in document.events)
+    return bool(document.decisions or own_events or document.signatures or document.sheet.completed)
+
+
+def state_of(document: Document) -> State:
+    if document.signed:
+        return State.SIGNED
+    if holds_work(document):
+        return State.IN_REVIEW
+    return State.STAGED if document.prediction else State.NEW
+
+
+def progress_of(document: Document) -> str:
+    counted = document.sheet.lights.epochs(document.recording.epoch_count)
+    done = f"{sum(epoch in counted for epoch in document.decisions)} of {len(counted)} epochs"
+    return f"signed, {done}" if document.signed else done
