@@ -2,8 +2,10 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -44,6 +46,7 @@ def with_remembered_corrections(recording: Recording) -> Recording:
     return _corrected(recording, changes)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
 class _Corrected(Recording):
     """Keeps the channels as the file has them, since those say which other files the corrections are for."""
 
@@ -58,10 +61,8 @@ def _corrected(original: Recording, changes: Corrections, *notices: str) -> Reco
     if labels := [new.label for new, old in zip(channels, original.channels, strict=True) if new != old]:
         notices += (f"The kind or unit of {listed(labels)} is as it was corrected on this computer.",)
     # `dataclasses.replace` would read the annotations now.
-    fields = vars(original) | {"channels": channels, "notices": partial(_notices, original, channels, notices)}
-    corrected = _Corrected(**fields)
-    vars(corrected)["uncorrected"] = original
-    return corrected
+    fields: dict[str, Any] = {"channels": channels, "notices": partial(_notices, original, channels, notices)}
+    return _Corrected(**vars(original) | fields, uncorrected=original)
 
 
 def _notices(original: Recording, channels: Sequence[Channel], notices: tuple[str, ...]) -> tuple[str, ...]:

@@ -26,7 +26,8 @@ class Scrubber:
     def __init__(self, recording: Recording, telling: str) -> None:
         self._recording = recording
         self._telling = {word.casefold() for word in _WORD.findall(telling)}
-        self._labels = {one.label for one in (*recording.channels, *standard_derivations(recording.channels))}
+        self._labels = {channel.label for channel in recording.channels}
+        self._labels |= {derivation.label for derivation in standard_derivations(recording.channels)}
 
     def signal_fields(self, signal: Signal, channel: Channel) -> Fields:
         """Keep a channel's name, scale and filter settings."""

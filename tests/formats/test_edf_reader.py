@@ -206,6 +206,7 @@ def test_a_scoring_may_carry_a_signal_of_single_values(tmp_path):
     [
         ({"signal_count": "many"}, "number of signals"),
         ({"signal_count": 9999}, "incomplete"),
+        ({"record_s": "1e308"}, "the limit is 14"),
         ({"record_s": -1}, "rates cannot be known"),
         ({"record_s": "1e-30"}, "rates cannot be known"),
         ({"notes": [stamps([0, 10**9])], "reserved": "EDF+D"}, "the limit is 14"),

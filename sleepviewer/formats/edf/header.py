@@ -8,6 +8,7 @@ from itertools import accumulate
 from msgspec import Struct
 
 from sleepviewer.core import FormatError
+from sleepviewer.formats.recording_checks import check_duration
 
 BLOCK_BYTES = 256  # the size of the main header, and of each signal's
 MAX_RATE_HZ = 200_000
@@ -100,7 +101,7 @@ def text_of(field: bytes) -> str:
 
 def number_of(field: bytes) -> float | None:
     try:
-        number = float(text_of(field).replace(",", "."))
+        number = float(text_of(field).encode().replace(b",", b"."))  # as bytes, so that only ASCII digits count
     except ValueError:
         return None
     return number if math.isfinite(number) else None
@@ -199,6 +200,7 @@ def _record_s(fields: Fields, signals: tuple[Signal, ...]) -> float:
     if record_s is None or record_s <= 0 or most_samples / record_s > MAX_RATE_HZ:
         stated = text_of(fields["record_s"])
         raise FormatError(f"its sampling rates cannot be known: the header gives a record duration of {stated!r}")
+    check_duration(record_s)
     return record_s
 
 
