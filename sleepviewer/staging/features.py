@@ -19,12 +19,25 @@ _SHOWN_BANDS_HZ = {"Delta": (0.5, 4), "Theta": (4, 8), "Alpha": (8, 12), "Sigma"
 _TINY = 1e-12
 _VOLTS_PER_MICROVOLT = 1e-6
 _BASELINE_S = 15
+_USUAL_SPREAD_UV = 20
 _EPOCHS_AT_ONCE = 64  # keeps the working arrays in the processor's cache
 
 
 def epoch_features(samples_uv: Floats) -> Floats:
     """Return epochs × 34 features of samples at 100 Hz. An epoch with a missing sample gets a row of NaN."""
     return np.concatenate([_features(block * _VOLTS_PER_MICROVOLT) for block in _blocks(samples_uv)])
+
+
+def channel_features(samples_uv: Floats, keep_scale: bool = False) -> Floats:
+    """Return the `epoch_features` of any lab's channel: without its baseline, and at the usual amplitude.
+
+    The recipe adds a fixed constant to its powers, which would distort the entropies of a weak signal.
+    """
+    epochs = _whole_epochs(without_baseline(samples_uv))
+    spreads_uv = np.sqrt(np.einsum("ij,ij->i", epochs, epochs) / EPOCH_SAMPLES)
+    if not keep_scale and (spreads_uv > 0).any():
+        epochs = epochs * (_USUAL_SPREAD_UV / np.median(spreads_uv[spreads_uv > 0]))
+    return epoch_features(epochs)
 
 
 def band_powers(samples_uv: Floats) -> dict[str, Floats]:

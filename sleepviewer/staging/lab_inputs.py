@@ -9,7 +9,7 @@ import numpy as np
 from sleepviewer.core import SILENT, Derivation, Floats, Kind, Monitor, Prediction, Recording
 from sleepviewer.core.derivations import standard_derivations
 from sleepviewer.models.probabilities import log_probabilities
-from sleepviewer.staging.features import epoch_features, without_baseline
+from sleepviewer.staging.features import channel_features
 from sleepviewer.staging.inputs import LOWEST_RATE_HZ
 from sleepviewer.staging.member_inputs import PROFILE_COLUMNS, means_around, member_inputs, profiles
 from sleepviewer.staging.members import shipped_members
@@ -75,7 +75,7 @@ def _features(recording: Recording, derivation: Derivation, epochs: range, monit
     with workers() as team:
         trace, tasks = start_reading(recording, derivation, epochs, team, is_eeg=True)
         wait_for(tasks, monitor, "Reading the EEG")
-    return epoch_features(without_baseline(np.where(trace.used[:, None], np.asarray(trace.unfiltered), np.nan)))
+    return channel_features(np.where(trace.used[:, None], np.asarray(trace.unfiltered), np.nan))
 
 
 def _columns(features: Floats) -> Floats:

@@ -15,7 +15,7 @@ from sleepviewer.models.bundles import BundleKind, nested, part, read_bundle, re
 from sleepviewer.models.cascade import Cascade
 from sleepviewer.models.probabilities import log_probabilities, softmax
 from sleepviewer.models.trees import Forest
-from sleepviewer.staging.features import epoch_features, without_baseline
+from sleepviewer.staging.features import channel_features
 from sleepviewer.staging.member_inputs import member_inputs, night_inputs, profiles
 
 SHIPPED_MEMBERS = RESOURCES / "models" / "staging"
@@ -95,4 +95,4 @@ def member_opinions(channels: Sequence[Floats], fpz_cz: bool = False) -> Opinion
 
     `fpz_cz` says that the channel is the derivation of the training data, whose microvolts the members know.
     """
-    return shipped_members().opinions([epoch_features(without_baseline(samples)) for samples in channels], fpz_cz)
+    return shipped_members().opinions([channel_features(samples, fpz_cz) for samples in channels], fpz_cz)
