@@ -51,11 +51,11 @@ def write_study(study: Study, path: Path, heading: str = "") -> None:
 
 
 def night_document(study: Study, heading: str) -> Document:
-    figures, chart = study.figures, night_chart(study.timeline)
+    figures = study.figures
     blocks: list[Block] = [
         _patient(study),
         *_summary(study),
-        *([Heading("The night"), chart] if chart else []),
+        *_chart(study),
         *figure_tables(figures, study.scoring),
         *_notes(study),
         *_provenance(study),
@@ -166,6 +166,12 @@ def _provisional_lines(study: Study) -> Iterator[str]:
         yield "* Provisional: rests on suggestions that nobody has checked" + (f" ({pending})." if pending else ".")
 
 
+def _chart(study: Study) -> Iterator[Block]:
+    if chart := night_chart(study.timeline):
+        yield Heading("The night")
+        yield chart
+
+
 def _notes(study: Study) -> Iterator[Block]:
     scoring, alpha = study.scoring, study.scoring.alpha
     comments: dict[str, list[float]] = {}
@@ -219,6 +225,8 @@ def _review_words(study: Study) -> str:
     statuses = study.statuses
     if not statuses or study.timeline.without_eeg:
         return ""
+    if set(statuses) == {Status.IMPORTED}:
+        return f"All {len(statuses)} imported as they were scored"
     share_pct = 100 * study.reviewed_count // len(statuses)  # rounded down, so that 100% means all
     words = f"{study.reviewed_count} of {len(statuses)} reviewed by a person ({share_pct}%)"
     kinds = {
