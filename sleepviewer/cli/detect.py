@@ -51,7 +51,7 @@ def detect_file(
     scoring = load_scoring(given, recording) if given else _staged(recording, monitor.part(0, 0.5))
     found = detect_events(recording, scoring, monitor.part(0 if given else 0.5, 0.9))
     events = [event for event in scoring.events if event.status.by_person]
-    events += new_suggestions(found.events, _reviewed_events(given, recording) if given else ())
+    events += new_suggestions(found.events, _reviewed_events(given, recording, scoring.scorer) if given else ())
     notices = [*recording.notices, *scoring.notices, *found.notices]
     try:
         estimate = apnea_minutes(recording, scoring, monitor.part(0.9, 1))
@@ -88,12 +88,12 @@ def _check_outputs(output: Path, minutes: Path | None, inputs: list[Path | None]
         raise SleepviewerError(f"{output} cannot hold both the scoring and the minutes; give them two names")
 
 
-def _reviewed_events(given: Path, recording: Recording) -> tuple[Event, ...]:
+def _reviewed_events(given: Path, recording: Recording, scorer: str) -> tuple[Event, ...]:
     """Return a review's own events. Unlike its scoring, they include the suggestions that were rejected."""
-    if given.name.endswith(REVIEW_SUFFIX):
+    if given.name.lower().endswith(REVIEW_SUFFIX):
         return read_document(given).events
     documents = saved_documents(recording) if given.samefile(recording.path) else []
-    return documents[0].events if documents else ()
+    return next((document.events for document in documents if document.scorer == scorer), ())
 
 
 def _staged(recording: Recording, monitor: Monitor) -> Scoring:

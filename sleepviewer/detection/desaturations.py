@@ -16,9 +16,15 @@ _STABLE_S = 30
 _LONGEST_S = 120
 _SHORTEST_S = 3
 _BRIDGED_S = 10
-_LONGEST_NADIR_S = 15
+_LEAD_S = 15
+_LONGEST_NADIR_S = 30
 _RECOVERY_S = 25
 _BRISK_S_PER_PCT = 11
+
+
+def whole_pct(falls_pct: Floats) -> Floats:
+    """Return falls as an oximeter's display shows them: its analogue output turns 3 into 2.9."""
+    return np.floor(falls_pct + 0.25)
 
 
 class Desaturation(NamedTuple):
@@ -31,8 +37,7 @@ class Desaturation(NamedTuple):
 
     @property
     def depth_pct(self) -> float:
-        """In whole per cent, as an oximeter shows it: an analogue output turns 3 into 2.9."""
-        return float(np.floor(self.from_pct - self.to_pct + 0.25))
+        return float(whole_pct(np.array(self.from_pct - self.to_pct)))
 
     @property
     def is_clear(self) -> bool:
@@ -94,7 +99,7 @@ def _falls(readings: Floats, peak: int, trough: int) -> Iterator[tuple[int, int,
     steps = np.flatnonzero(np.diff(np.floor(lowest - lowest[-1] + _LEVEL_PCT))) + 1
     for part in np.split(steps, np.flatnonzero(np.diff(steps) > _STABLE_S) + 1) if len(steps) else ():
         nadir = int(part[-1])
-        earliest = max(int(part[0]) - _LONGEST_NADIR_S, nadir - _LONGEST_S, 0)
+        earliest = max(int(part[0]) - _LEAD_S, nadir - _LONGEST_S, 0)
         before = descent[earliest:nadir]
         onset = earliest + len(before) - 1 - int(before[::-1].argmax())
         if trough - peak - onset >= _SHORTEST_S:

@@ -30,6 +30,10 @@ class Excursion:
     share: Floats  # the size of the breath as a share of the baseline; NaN where the sensor is not used
     failed: Flags  # where it gave samples, but was off
 
+    @property
+    def is_dead(self) -> bool:
+        return bool(np.isnan(self.share).all())
+
 
 def slowed(samples: Floats, rate_hz: float, second_count: int) -> tuple[Floats, Flags]:
     """Return a sensor's wave at RATE_HZ, and where it is railed, dead or mere noise for long."""

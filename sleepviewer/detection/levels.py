@@ -15,7 +15,7 @@ _REST_STEP_S, _REST_STEPS = 5, 13
 
 
 def fast_level(samples: Floats, rate_hz: float, second_count: int) -> Floats:
-    """Return the root mean square above 10 Hz, without mains hum, LEVEL_HZ times a second; NaN near missing samples."""
+    """Return the root mean square above 10 Hz, without mains hum, LEVEL_HZ times a second; NaN near any edge."""
     levels = []
     for start_s in range(0, second_count, _PIECE_S):
         first_s, stop_s = max(start_s - _MARGIN_S, 0), min(start_s + _PIECE_S + _MARGIN_S, second_count)
@@ -23,7 +23,7 @@ def fast_level(samples: Floats, rate_hz: float, second_count: int) -> Floats:
         power = block_means(_fast_part(piece, rate_hz) ** 2, rate_hz, LEVEL_HZ, stop_s - first_s)
         levels.append(power[(start_s - first_s) * LEVEL_HZ :][: _PIECE_S * LEVEL_HZ])
     level = np.sqrt(np.concatenate(levels))
-    level[ndimage.maximum_filter1d(np.isnan(level), LEVEL_HZ)] = np.nan
+    level[ndimage.maximum_filter1d(np.isnan(level), LEVEL_HZ, mode="constant", cval=1)] = np.nan
     return level
 
 
@@ -33,7 +33,9 @@ def _fast_part(samples: Floats, rate_hz: float) -> Floats:
         return samples
     if missing.any():
         samples = np.interp(np.arange(len(samples)), np.flatnonzero(~missing), samples[~missing])
-    spectrum = np.fft.rfft(samples - samples[0], norm="ortho")
+    # The transform joins the end to the start, where a step would ring.
+    ramp = samples[0] + (samples[-1] - samples[0]) / len(samples) * np.arange(len(samples), dtype=np.float32)
+    spectrum = np.fft.rfft(samples - ramp, norm="ortho")
     step_hz = rate_hz / len(samples)
     # A steeper edge than the display's: a leg's movement shifts its electrodes' offset by millivolts.
     edge = spectrum[: round(1.5 * _LOW_HZ / step_hz)]

@@ -6,13 +6,14 @@ import numpy as np
 from msgspec.structs import replace
 from scipy import ndimage
 
-from sleepviewer.core import Derivation, Event, EventType, Kind, ModelError, Rules, Status
+from sleepviewer.core import Derivation, Event, EventType, Floats, Kind, ModelError, Rules, Status
 from sleepviewer.detection.levels import LEVEL_HZ, SLOWEST_RATE_HZ, fast_level, resting
 from sleepviewer.detection.sources import Sources
 from sleepviewer.dsp.runs import joined, runs
 from sleepviewer.indices.plm import periodic_movements
 
 _QUIET_S = 0.5
+_STRIDE = 7  # a sample of the steps is enough
 _HEARTBEAT_BLOCKS = 5  # a median over these leaves out the ECG's spikes
 # On a noisy channel the rule's microvolts lie within the noise, so the thresholds are at least these shares of rest.
 _LEAST_ONSET, _LEAST_END = 1.0, 0.35
@@ -33,10 +34,11 @@ def find_limb_movements(sources: Sources) -> list[Event]:
 
 def _movements(sources: Sources, leg: Derivation) -> list[Event] | None:
     rules = sources.scoring.rules
-    level_uv = fast_level(sources.read(leg), leg.rate_hz, int(sources.recording.duration_s))
+    samples_uv = sources.read(leg)
+    level_uv = fast_level(samples_uv, leg.rate_hz, int(sources.recording.duration_s))
     if not np.any(level_uv > 1e-3):
         return None
-    rest_uv = resting(level_uv, 30)
+    rest_uv = np.maximum(resting(level_uv, 30), _flicker_uv(samples_uv))
     above_uv = ndimage.median_filter(np.nan_to_num(level_uv - rest_uv), _HEARTBEAT_BLOCKS)
     strong = above_uv >= np.maximum(rules.limb_onset_uv, _LEAST_ONSET * rest_uv)
     active = above_uv > np.maximum(rules.limb_end_uv, _LEAST_END * rest_uv)
@@ -50,6 +52,13 @@ def _movements(sources: Sources, leg: Derivation) -> list[Event] | None:
                 Event(first / LEVEL_HZ, duration_s, EventType.LIMB_MOVEMENT, leg.label, Status.SUGGESTED, reason=reason)
             )
     return movements
+
+
+def _flicker_uv(samples_uv: Floats) -> float:
+    """Return half a digital step. In a coarse export, a still leg flickers between two values by this much."""
+    steps_uv = np.abs(samples_uv[1::_STRIDE] - samples_uv[:-1:_STRIDE])
+    steps_uv = steps_uv[steps_uv > 0]
+    return float(steps_uv.min()) / 2 if len(steps_uv) else 0
 
 
 def with_series(events: Sequence[Event], rules: Rules) -> list[Event]:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
 from sleepviewer.core import EventType, Floats, Kind, Rules
@@ -16,6 +17,7 @@ _REMAINDER_IN_PRESSURE = 0.02
 # The rule counts from the trough of the last breath, which comes before the signal is still.
 _EDGE_S = 0.5
 _APNEA_FRINGE, _LONGEST_FRINGE_S = 0.4, 15
+_MOST_RAISED = 1.4
 _NO_EFFORT = 0.15
 _SHORTEST_PAUSE_S = 4
 # The flow is about this power of the reading, where the sensor is or may be a thermistor.
@@ -42,14 +44,18 @@ class Search(NamedTuple):
     earliest_end_s: float
     expected_onset_s: float
     expected_end_s: float
-    lenient: bool  # what followed it leaves little doubt that something happened
+    leniency: float  # from 0 to 1: how little doubt what followed leaves that something happened
 
 
 def find_apneas(ventilation: Ventilation, rules: Rules) -> list[Reduction]:
     flow = ventilation.for_apneas
     share = ndimage.median_filter(np.nan_to_num(flow.share, nan=1), 3 * RATE_HZ + 1)
     remainders = [_REMAINDER_IN_PRESSURE if one.kind is Kind.FLOW_PRESSURE else _REMAINDER for one in flow.sensors]
-    still = share <= 1 - rules.apnea_fall_pct / 100 + np.array(remainders)[flow.choice]
+    limit = 1 - rules.apnea_fall_pct / 100 + np.array(remainders)[flow.choice]
+    # Where the breaths on both sides are larger than usual, they are the baseline.
+    for first, stop in runs(share < _APNEA_FRINGE):
+        share[first:stop] /= np.clip(min(_flanks(flow.share, first, stop)), 1, _MOST_RAISED)
+    still = share <= limit
     cores = np.zeros(len(share), bool)
     for first, stop in runs(still):
         cores[first:stop] = (stop - first) / RATE_HZ + 2 * _EDGE_S >= rules.breathing_event_min_s
@@ -98,14 +104,15 @@ def find_hypopnea(ventilation: Ventilation, search: Search, rules: Rules) -> Red
     first, stop = span
     sensor = ventilation.for_hypopneas.at(first, stop)
     needed = rules.hypopnea_fall_pct / 100
-    fall = _fall(ventilation.for_hypopneas.share, first, stop, length, search.lenient)
+    fall = _fall(ventilation.for_hypopneas.share, first, stop, length, search.leniency)
     evidence = f"{_name(sensor.label, sensor.kind)} fell {fall:.0%}"
     if not fall >= needed:
+        likely = search.leniency >= 0.5
         thermal = sensor.kind in (Kind.FLOW_THERMAL, Kind.FLOW)
-        belts = _fall(ventilation.effort, first, stop, length, search.lenient)
-        if search.lenient and belts >= needed and fall >= needed / 3:
+        belts = _fall(ventilation.effort, first, stop, length, search.leniency)
+        if likely and belts >= needed and fall >= needed / 3:
             evidence += f" and the belts {belts:.0%}"
-        elif search.lenient and thermal and 1 - (1 - fall) ** _THERMAL_POWER >= needed:
+        elif likely and thermal and 1 - (1 - fall) ** _THERMAL_POWER >= needed:
             evidence += ", which a thermal sensor understates"
         else:
             return None
@@ -137,18 +144,23 @@ def _reach(below: Floats) -> int:
     return int(gained[: ended.argmax() if ended.any() else None].argmax())
 
 
-def _fall(share: Floats, first: int, stop: int, length: int, lenient: bool) -> float:
+def _fall(share: Floats, first: int, stop: int, length: int, leniency: float) -> float:
     """Return by what share the breaths fell for `length` samples; NaN where the sensor did not work.
 
-    Strictly, every breath counts, against the usual breath. Leniently, their mean counts, against the largest breaths
-    on both sides: real breathing is seldom stable around a desaturation, and those are what a scorer sees.
+    Strictly, every breath counts, against the usual breath. With leniency their mean counts, and the baseline moves up
+    to the largest breaths on both sides: breathing is not stable in a run of events, and those are what a scorer sees.
     """
-    windows = np.lib.stride_tricks.sliding_window_view(share[first:stop], length)
-    low = np.fmin.reduce(windows.mean(axis=1) if lenient else windows.max(axis=1))
-    before = _largest_breaths(share[max(first - _FLANK_S * RATE_HZ, 0) : first])
-    after = _largest_breaths(share[stop : stop + _FLANK_S * RATE_HZ])
-    baseline = max(1, (before * after) ** 0.5) if lenient else min(1, before)
+    windows = sliding_window_view(share[first:stop], length)
+    low = np.fmin.reduce(windows.mean(axis=1) if leniency else windows.max(axis=1))
+    before, after = _flanks(share, first, stop)
+    baseline = max(1, (before * after) ** (leniency / 2)) if leniency else min(1, before)
     return float(1 - low / max(min(baseline, _LEAST_RECOVERY * after), 1e-9))
+
+
+def _flanks(share: Floats, first: int, stop: int) -> tuple[float, float]:
+    """Return the size of the two largest breaths just before a span, and just after it."""
+    reach = _FLANK_S * RATE_HZ
+    return _largest_breaths(share[max(first - reach, 0) : first]), _largest_breaths(share[stop : stop + reach])
 
 
 def _largest_breaths(share: Floats) -> float:

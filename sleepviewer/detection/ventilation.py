@@ -1,7 +1,7 @@
 """Which sensors tell of breathing at each moment of a night."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 import numpy as np
@@ -59,16 +59,17 @@ def read_ventilation(sources: Sources, spo2: Floats | None) -> Ventilation:
     _drop_contradicted(sensors, sources.scoring.rules)
     if spo2 is not None:
         _drop_impossible(sensors, effort, spo2, sources.scoring.rules)
-    dead = [sensor for sensor in sensors if np.isnan(sensor.share).all()]
-    if len(dead) == len(sensors):
+    working = [sensor for sensor in sensors if not sensor.is_dead]
+    if not working:
         raise ModelError("no airflow sensor or belt shows breathing")
-    notices = [f"{sensor.label} shows no breathing, and was not used" for sensor in dead if sensor.failed.any()]
+    missed = [one for one in sensors if one.failed.any() and one.kind not in {sensor.kind for sensor in working}]
+    notices = [f"{sensor.label} shows no breathing, and was not used" for sensor in missed]
     flows = _preferred(sensors, _FLOWS).share
     if np.isnan(flows).all():
         notices.append("No airflow sensor works, so the belts stand in; an obstructive apnea may show as a hypopnea")
     for_hypopneas = _preferred(sensors, _FOR_HYPOPNEAS)
     overall = _mean(for_hypopneas.share, flows, effort)
-    losses = [loss for sensor in sensors if sensor not in dead for loss in _losses(sensor)]
+    losses = [loss for sensor in working for loss in _losses(sensor)]
     return Ventilation(
         _preferred(sensors, _FOR_APNEAS), for_hypopneas, thorax, abdomen, effort, overall, losses, notices
     )
@@ -79,25 +80,25 @@ def _excursions(sources: Sources) -> list[Excursion]:
     derivations = sources.of_kind(*_FOR_APNEAS)
     if not derivations:
         raise ModelError("the recording has no airflow or effort channel")
-    waves = {one: slowed(sources.read(one), one.rate_hz, second_count) for one in derivations}
-    sensors = [measure_excursion(one.label, one.kind, *wave) for one, wave in waves.items()]
-    thorax, abdomen = sources.of_kind(Kind.EFFORT_THORAX), sources.of_kind(Kind.EFFORT_ABDOMEN)
-    if thorax and abdomen and not sources.of_kind(Kind.EFFORT_SUM):
-        total = _belt_sum(waves[thorax[0]][0], waves[abdomen[0]][0])
-        either_off = np.any([sensors[derivations.index(belts[0])].failed for belts in (thorax, abdomen)], axis=0)
-        total[either_off] = np.nan
-        summed = measure_excursion(thorax[0].label, Kind.EFFORT_SUM, total, np.zeros(len(total), bool))
-        summed.failed[:] = False  # it is no sensor, so there is nothing to report
-        sensors.append(summed)
+    sensors = []
+    belts: dict[Kind, tuple[str, Floats]] = {}
+    for derivation in derivations:
+        wave, failed = slowed(sources.read(derivation), derivation.rate_hz, second_count)
+        sensors.append(sensor := measure_excursion(derivation.label, derivation.kind, wave, failed))
+        if sensor.kind in EFFORT_KINDS and not sensor.is_dead:
+            belts.setdefault(sensor.kind, (sensor.label, np.where(sensor.failed, np.nan, wave)))
+    if set(belts) == {Kind.EFFORT_THORAX, Kind.EFFORT_ABDOMEN}:
+        label, thorax = belts[Kind.EFFORT_THORAX]
+        never = np.zeros(len(thorax), bool)
+        total = measure_excursion(label, Kind.EFFORT_SUM, _belt_sum(thorax, belts[Kind.EFFORT_ABDOMEN][1]), never)
+        sensors.append(replace(total, failed=never))  # it is no sensor, so it has no losses of its own
     return sensors
 
 
 def _belt_sum(thorax: Floats, abdomen: Floats) -> Floats:
     """Give uncalibrated belts equal weight, and turn one round if it mostly moves against the other."""
     slopes = np.nan_to_num(np.diff([thorax, abdomen]))
-    sizes = np.percentile(np.abs(slopes), 75, axis=1)
-    if not sizes.all():
-        return np.full(len(thorax), np.nan)
+    sizes = [np.median(np.abs(slope[slope != 0])) for slope in slopes]
     agreement = np.sign(slopes).prod(axis=0).sum()
     return thorax / sizes[0] + np.copysign(1, agreement) * abdomen / sizes[1]
 

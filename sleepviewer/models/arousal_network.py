@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from threadpoolctl import threadpool_limits
 
 from sleepviewer.core import SILENT, Floats, ModelError, Monitor
 
@@ -26,7 +27,7 @@ _BLOCK = 32
 _WINDOW = _BLOCK + _TAPS - 1
 _CONTEXT = 36 * _STRIDE  # a little more than the network sees on each side
 _PIECE = 1024 * _STRIDE
-_CACHED_VALUES = 2**17
+_CACHED_VALUES = 2**18
 _MOST_THREADS = 4
 
 
@@ -78,8 +79,6 @@ class ArousalNetwork:
 
     def probabilities(self, signals: Floats, monitor: Monitor = SILENT) -> Floats:
         """Return the probability of arousal at each sample of standardised EEG, EOG and chin EMG, samples × 3."""
-        from threadpoolctl import threadpool_limits
-
         padded = np.pad(signals.astype(np.float32, copy=False), ((0, -len(signals) % _STRIDE), (0, 0)))
 
         def piece(start: int) -> Floats:
@@ -89,7 +88,9 @@ class ArousalNetwork:
         starts = range(0, len(padded), _PIECE)
         pieces: list[Floats] = []
         # The products are too small for BLAS to share out well, so each thread takes whole pieces.
-        with threadpool_limits(1, "blas"), ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        with threadpool_limits(1, "blas") as limits:
+            allowed = limits.get_original_num_threads()["blas"] or os.cpu_count() or 1
+            pool = ThreadPoolExecutor(min(allowed, _MOST_THREADS))
             try:
                 for done in pool.map(piece, starts):
                     monitor.step(len(pieces) / len(starts), "Finding arousals")

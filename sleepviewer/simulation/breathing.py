@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from sleepviewer.core import Event, EventType, Floats
+from sleepviewer.core import Event, EventType, Floats, Integers
 from sleepviewer.simulation.plan import Plan
 from sleepviewer.simulation.waves import CONTROL_HZ, RATE_HZ, add_at, at_full_rate, hiss, smoothed, wander
 
@@ -62,7 +62,7 @@ def _disturb(rng: Generator, breaths: Breaths, kind: EventType, first: int, stop
     breaths.snoring[stop] = 1.4 * (kind is not EventType.CENTRAL_APNEA)
 
 
-def _phase(plan: Plan, rate_hz: float) -> tuple[Floats, Floats]:
+def _phase(plan: Plan, rate_hz: float) -> tuple[Integers, Floats]:
     """Return each sample's breath, and its angle: 0 to π breathes in, and π to 2π out."""
     time_s = np.arange(plan.duration_s * rate_hz) / rate_hz
     breath, share = np.divmod(np.interp(time_s, plan.breaths_s, np.arange(len(plan.breaths_s))), 1)
@@ -85,7 +85,7 @@ def breathing_signals(plan: Plan, breaths: Breaths, heart_rate_bpm: Floats) -> d
     return {
         # A thermistor is slow and understates a fall; nasal pressure goes with the square of the flow.
         "thermal": 1.15 * np.convolve(flow**0.8 * wave, lag / lag.sum())[: len(wave)] + 0.008 * pulsation,
-        "pressure": flow**2 * limited * np.abs(limited) ** 0.6 + 0.006 * pulsation,
+        "pressure": flow**2 * limited * np.abs(limited) ** 0.4 + 0.006 * pulsation,
         "thorax": _without_offset(chest) + 0.015 * pulsation,
         "abdomen": _without_offset(effort * volume) + 0.01 * pulsation,
     }

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from sleepviewer.core import Floats
-from sleepviewer.simulation.plan import FLEX_FEET_S, GRIT_TEETH_S, Plan
+from sleepviewer.simulation.plan import GRIT_TEETH_S, Plan
 from sleepviewer.simulation.waves import (
     CONTROL_HZ,
     RATE_HZ,
@@ -39,11 +39,10 @@ def chin_tone_uv(rng: Generator, plan: Plan) -> Floats:
 
 def leg_tone_uv(rng: Generator, plan: Plan, side: str) -> Floats:
     tone = np.full(plan.duration_s * CONTROL_HZ, 1.2)
-    spans_s = [(movement.onset_s, movement.duration_s) for movement in plan.limb_movements if movement.channel == side]
-    for onset_s, duration_s in (*spans_s, (FLEX_FEET_S + 3 * (side == "right"), 2)):
-        count = round(duration_s * CONTROL_HZ)
+    for movement in (one for one in plan.limb_movements if one.channel == side):
+        count = round(movement.duration_s * CONTROL_HZ)
         burst = rng.uniform(28, 55) * np.linspace(1, 0.55, count) * np.exp(0.2 * wander(rng, count, 3))
-        add_at(tone, onset_s, burst, CONTROL_HZ)
+        add_at(tone, movement.onset_s, burst, CONTROL_HZ)
     return tone
 
 

@@ -28,7 +28,7 @@ _EVENT_SHARES = {
 
 EYES_OPEN = Event(0, 30, EventType.EYES_OPEN)
 EYES_CLOSED = Event(30, 30, EventType.EYES_CLOSED)
-LOOK_AROUND_S, BLINK_S, GRIT_TEETH_S, FLEX_FEET_S, LIGHTS_OFF_S = 62, 71, 78, 83, 90
+LOOK_AROUND_S, BLINK_S, GRIT_TEETH_S, _FLEX_FEET_S, LIGHTS_OFF_S = 62, 71, 78, 83, 90
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,15 +162,18 @@ def _arousals(rng: Generator, stages: tuple[Stage, ...], breathing: list[Event])
 
 
 def _limb_movements(rng: Generator, stages: tuple[Stage, ...], breathing: list[Event]) -> list[Event]:
-    """Periodic runs in N2, clear of the breathing events, and a few restless movements in wake."""
+    """The biocalibration, periodic runs in N2 that keep clear of breathing events, and a few movements in wake."""
     onsets_s = [(epoch + 0.6) * EPOCH_S for epoch in range(4, len(stages), 5) if stages[epoch] is W]
     for epoch in range(1, len(stages) * 2 // 3):
         if stages[epoch] is N2 and stages[epoch - 1] is N1:
             run_s = epoch * EPOCH_S + np.cumsum(rng.normal(27, 4, rng.integers(16, 32)))
             onsets_s += [onset_s for onset_s in run_s if _all_in(stages, frozenset({N2, N3}), onset_s, onset_s + 30)]
-    movements: list[Event] = []
+    movements = [
+        Event(_FLEX_FEET_S, 2, EventType.LIMB_MOVEMENT, "left"),
+        Event(_FLEX_FEET_S + 3, 2, EventType.LIMB_MOVEMENT, "right"),
+    ]
     for onset_s in sorted(onsets_s):
-        apart = not movements or onset_s > movements[-1].onset_s + 12
+        apart = onset_s > movements[-1].onset_s + 12
         if apart and not any(event.onset_s - 6 < onset_s < event.end_s + 3 for event in breathing):
             side = "left" if rng.random() < 0.65 else "right"
             movements.append(Event(float(onset_s), rng.uniform(1, 3.2), EventType.LIMB_MOVEMENT, side))
