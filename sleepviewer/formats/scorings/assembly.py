@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 
 from sleepviewer.core import EPOCH_S, Event, EventType, FormatError, Lights, Recording, Scoring, Stage, Status
@@ -20,10 +21,11 @@ from sleepviewer.formats.scorings.rows import (
     counted,
     in_time_order,
 )
-from sleepviewer.formats.scorings.vocabulary import Mark, Meaning, is_stage, meaning_of, says_more, words_of
+from sleepviewer.formats.scorings.vocabulary import Mark, Meaning, is_stage, meaning_of, says_more
 
 _SHORTEST_SERIES_S = 15  # four movements, five seconds apart
 _SHORTEST_STAGE_S = 4
+_STANDARD_STAGE = re.compile("sleep.stage|movement.time", re.IGNORECASE)
 _ARTEFACT = re.compile(r"art[eié]fa[ck]t\w?|signal|bad", re.IGNORECASE)
 Understood = tuple[Row, Meaning | None]
 
@@ -32,7 +34,7 @@ def scoring_of(sheet: Sheet, recording: Recording | None, options: ReadOptions) 
     _check_limits(sheet)
     details = sheet.details
     offset_s, placement = offset_in(recording, sheet) if recording else (0, [])
-    staged, others = sort_out(_prepared_rows(sheet, offset_s, options))
+    staged, others = _sorted_out(_prepared_rows(sheet, offset_s, options))
     hypnogram = hypnogram_of(staged)
     if details.epoch_count:
         hypnogram = hypnogram.padded(details.epoch_count + round(offset_s / EPOCH_S))
@@ -59,28 +61,36 @@ def scoring_of(sheet: Sheet, recording: Recording | None, options: ReadOptions) 
     return scoring
 
 
-def sort_out(rows: list[Row]) -> tuple[list[Staged], list[Understood]]:
+def _sorted_out(rows: list[Row]) -> tuple[list[Staged], list[Understood]]:
     """Return the rows that are stages, and the others with what they mean."""
     understood = [(row, meaning_of(row.label, row.among_stages)) for row in rows]
-    certain = [is_stage(meaning) and _is_certain(row) for row, meaning in understood]
-    # A note that reads "awake" or "REM" is no stage. Bare names count where they are all there is, and make a night.
-    bare = [row for row, meaning in understood if isinstance(meaning, Stage)] if not any(certain) else []
-    bare_count = len(bare) > 2 and len({round(row.onset_s) % EPOCH_S for row in bare}) <= len(bare) / 3
+    is_scored = _stage_test([row for row, meaning in understood if is_stage(meaning)])
     staged: list[Staged] = []
     others: list[Understood] = []
-    for (row, meaning), sure in zip(understood, certain, strict=True):
-        if is_stage(meaning) and (sure or bare_count):
+    for row, meaning in understood:
+        if is_stage(meaning) and is_scored(row):
             staged.append((row, meaning if isinstance(meaning, Stage) else None))
         else:
             others.append((row, None if is_stage(meaning) or row.among_stages else meaning))
     return staged, others
 
 
-def _is_certain(row: Row) -> bool:
-    if row.among_stages or (row.duration_s or 0) >= _SHORTEST_STAGE_S:
-        return True
-    words = words_of(row.label)
-    return len(words) > 1 or words[0].startswith("stage")
+def _stage_test(named_as_stages: list[Row]) -> Callable[[Row], bool]:
+    """A note that reads "awake" or "REM" is no stage. Return the strictest test that some row of this file passes."""
+
+    def is_standard(row: Row) -> bool:
+        return row.among_stages or bool(_STANDARD_STAGE.match(row.label))
+
+    def lasts(row: Row) -> bool:
+        return is_standard(row) or (row.duration_s or 0) >= _SHORTEST_STAGE_S
+
+    if any(_STANDARD_STAGE.match(row.label) and meaning_of(row.label) is not Stage.U for row in named_as_stages):
+        return is_standard
+    if grid := {row.onset_s % EPOCH_S for row in named_as_stages if lasts(row)}:
+        return lambda row: row.onset_s % EPOCH_S in grid
+    phases = {round(row.onset_s) % EPOCH_S for row in named_as_stages}
+    on_a_grid = phases == {0} or len(phases) <= len(named_as_stages) / 3
+    return lambda row: on_a_grid
 
 
 def _check_limits(sheet: Sheet) -> None:

@@ -50,9 +50,9 @@ class Details(Struct, frozen=True, omit_defaults=True):
 
 
 def details_of(scoring: Scoring) -> Details:
-    carried = {name: getattr(scoring, name) for name in CARRIED}
+    usual = Scoring()
     return Details(
-        **carried | {"rules": None if scoring.rules == Rules() else scoring.rules},
+        **{name: value for name in CARRIED if (value := getattr(scoring, name)) != getattr(usual, name)},
         start=scoring.start,
         epoch_count=len(scoring.stages),
         treatment_start_s=None if scoring.treatment_start_s is None else float(scoring.treatment_start_s),
@@ -81,6 +81,7 @@ def decode_details(text: str) -> Details | None:
 
 def review_summary(scoring: Scoring) -> str:
     """Say how much a person stands behind, and which model made the rest."""
+    model = scoring.model or "an unnamed model"
     parts = []
     if staged := scoring.reviewed_count + scoring.suggested_count:
         parts.append(f"{scoring.reviewed_count} of {staged} staged epochs reviewed")
@@ -89,9 +90,13 @@ def review_summary(scoring: Scoring) -> str:
     if imported := scoring.statuses.count(Status.IMPORTED):
         parts.append(f"{imported} of them imported")
     if scoring.suggested_count:
-        parts.append(f"{scoring.suggested_count} automatic and unreviewed, by {scoring.model or 'an unnamed model'}")
+        parts.append(f"{scoring.suggested_count} automatic and unreviewed, by {model}")
     if unscored := scoring.stages.count(None):
         parts.append(f"{unscored} of {len(scoring.stages)} epochs not scored")
-    if suggested := sum(event.status is Status.SUGGESTED for event in scoring.events):
-        parts.append(f"{suggested} of {len(scoring.events)} events automatic and unreviewed, by Sleepviewer")
-    return "; ".join(parts) or "no stages, and nothing automatic"
+    suggested = sum(event.status is Status.SUGGESTED for event in scoring.events)
+    if scoring.events:
+        parts.append(f"{len(scoring.events) - suggested} of {len(scoring.events)} events reviewed")
+    if suggested:
+        maker = "Sleepviewer's detectors" if scoring.detected else model
+        parts.append(f"{suggested} automatic and unreviewed, by {maker}")
+    return "; ".join(parts) or "nothing is scored"

@@ -2,14 +2,15 @@
 
 import datetime as dt
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from sleepviewer.core import Annotation, FormatError, Patient, Start
 from sleepviewer.formats.edf.header import BDF_VERSION, SIGNAL_FIELDS
 from sleepviewer.formats.edf.identity import MONTHS
-from sleepviewer.formats.scorings.rows import decimal
+from sleepviewer.formats.scorings.rows import DECIMALS, decimal
+from sleepviewer.formats.scorings.vocabulary import without_accents
 
 _MAX_RECORD_BYTES = 61_440
 _PATIENT_LINE = re.compile(rf"[!-~]+ [MFX] (X|(0[1-9]|[12]\d|3[01])-({'|'.join(MONTHS)})-\d{{4}}) [!-~][ -~]*")
@@ -18,7 +19,7 @@ _YEARS = range(1985, 2085)  # all that a header's two digits can tell
 
 def annotation_file_bytes(annotations: Sequence[Annotation], start: Start, patient: Patient) -> bytes:
     fraction_s = start_fraction_s(start)
-    stamp = time_stamp(fraction_s)
+    stamp = f"+{decimal(fraction_s)}\x14\x14\0".encode()
     records = [bytearray(stamp)]
     for annotation in annotations:
         encoded = annotation_bytes(annotation, fraction_s)
@@ -36,12 +37,8 @@ def start_fraction_s(start: Start) -> float:
     return start.time.microsecond / 1e6 if start.time else 0
 
 
-def time_stamp(onset_s: float) -> bytes:
-    return f"+{decimal(onset_s)}\x14\x14\0".encode()
-
-
 def annotation_bytes(annotation: Annotation, fraction_s: float) -> bytes:
-    onset = decimal(round(annotation.onset_s, 6) + fraction_s)
+    onset = decimal(round(annotation.onset_s, DECIMALS) + fraction_s)
     duration = "" if annotation.duration_s is None else f"\x15{decimal(annotation.duration_s)}"
     return f"{'' if onset.startswith('-') else '+'}{onset}{duration}\x14{annotation.text}\x14\0".encode()
 
@@ -76,10 +73,12 @@ def check_with_pyedflib(path: Path, annotations: Sequence[Annotation]) -> None:
 
     try:
         with pyedflib.EdfReader(str(path)) as reader:
-            found = sorted((text.decode(errors="replace"), ticks / 1e7) for ticks, _, text in reader.read_annotation())
+            # readAnnotations would copy each field into an array as wide as the longest text.
+            entries: list[Any] = reader.read_annotation()
     except OSError as error:
         cause = str(error).removeprefix(f"{path}: ")
         raise FormatError(f"nothing was exported, since pyedflib could not read the file back: {cause}") from error
+    found = sorted((text.decode(errors="replace"), ticks / 1e7) for ticks, _, text in entries)
     expected = sorted((annotation.text, annotation.onset_s) for annotation in annotations)
     if len(found) != len(expected) or any(
         one[0] != other[0] or abs(one[1] - other[1]) > 1e-3 for one, other in zip(found, expected, strict=True)
@@ -89,8 +88,7 @@ def check_with_pyedflib(path: Path, annotations: Sequence[Annotation]) -> None:
 
 def ascii_text(text: str) -> str:
     """Return text as an EDF header may hold it."""
-    plain = unicodedata.normalize("NFKD", text.replace("ß", "ss").replace("µ", "u"))
-    return "".join(letter if " " <= letter <= "~" else "_" for letter in plain if not unicodedata.combining(letter))
+    return re.sub("[^ -~]", "_", without_accents(text.replace("ß", "ss").replace("µ", "u")))
 
 
 def _patient_line(patient: Patient) -> str:

@@ -8,13 +8,23 @@ from sleepviewer.core import EPOCH_S, EventType, FormatError, Scoring, Stage, St
 from sleepviewer.formats.scorings.clock_times import Dates, Moment, elapsed, moment, time_until
 from sleepviewer.formats.scorings.details import details_of, encode_details, review_summary
 from sleepviewer.formats.scorings.numbers import number, seconds
-from sleepviewer.formats.scorings.rows import Row, Sheet, decimal, event_rows, in_time_order, stage_rows, status_of
-from sleepviewer.formats.scorings.tables import split_cells
+from sleepviewer.formats.scorings.rows import (
+    DECIMALS,
+    Row,
+    Sheet,
+    decimal,
+    event_rows,
+    in_time_order,
+    stage_rows,
+    status_of,
+)
+from sleepviewer.formats.scorings.tables import plain_name, split_cells
 from sleepviewer.formats.scorings.vocabulary import Mark, Meaning, is_stage, meaning_of, words_of
 
 _COLUMNS = ("class", "instance", "channel", "start", "stop", "meta")
 _LAYOUTS = {6: _COLUMNS, 5: _COLUMNS[:5], 4: ("class", "instance", "start", "stop"), 3: ("class", "start", "stop")}
 _META = ("status", "text", "reason", "desaturation_pct")
+_MOST_META = 50
 _DETAILS = "# sleepviewer_details | "
 _STAGE_CLASSES = frozenset({"U", "M", "L", "?"})
 _EPOCH = re.compile(r"e:(\d{1,6})(?::(\d{1,4}))?(?::(\d{1,4}))?", re.ASCII | re.IGNORECASE)
@@ -53,7 +63,9 @@ def annot_bytes(scoring: Scoring) -> bytes:
 
 
 def is_annot(lines: list[str]) -> bool:
-    return any(tuple(words_of(line[:80])) in _LAYOUTS.values() for line in lines[:400])
+    """Whether a header names Luna's columns."""
+    titles = (re.split(r"[\s;,|\"]+", line[:200].lower()) for line in lines[:400] if not line.startswith("#"))
+    return any(set(_LAYOUTS[3]) <= set(names) for names in titles)
 
 
 def read_annot(lines: list[str], dates: Dates) -> Sheet:
@@ -80,7 +92,7 @@ def row_of_instance(name: str, instance: str) -> Row:
     instance = "" if instance in (".", name) else instance
     if "".join(words_of(name)) in ("sleepstage", "stage", "stages"):
         return Row(0, None, instance, among_stages=True)
-    if not meaning_of(name) and meaning_of(instance):  # as in the class edf_annot
+    if not meaning_of(name) and meaning_of(instance) and name.upper() not in _STAGE_CLASSES:  # as in edf_annot
         return Row(0, None, instance)
     return Row(0, None, name, among_stages=name.upper() in _STAGE_CLASSES, text=instance)
 
@@ -103,8 +115,12 @@ def _data_line(row: Row) -> str:
     depth = "" if row.desaturation_pct is None else decimal(row.desaturation_pct)
     values = (row.status, row.text, row.reason, depth)
     meta = "|".join(f"{name}={_field(value)}" for name, value in zip(_META, values, strict=True))
-    start, stop = decimal(row.onset_s), decimal(round(row.onset_s, 6) + round(row.duration_s or 0, 6))
-    return "\t".join((_class(row), ".", _field(row.channel), start, stop, meta))
+    start_s = round(row.onset_s, DECIMALS)
+    stop_s = start_s + round(row.duration_s or 0, DECIMALS)
+    if start_s < 0:  # Luna refuses a file with a negative time
+        meta += f"|true_start={decimal(start_s)}|true_stop={decimal(stop_s)}"
+    times = (decimal(max(time_s, 0)) for time_s in (start_s, stop_s))
+    return "\t".join((_class(row), ".", _field(row.channel), *times, meta))
 
 
 def _data(lines: list[str]) -> list[_Line]:
@@ -112,15 +128,25 @@ def _data(lines: list[str]) -> list[_Line]:
     headers = [index for index, (_, line) in enumerate(numbered[:400]) if is_annot([line])]
     sample = numbered[headers[0] if headers else 0][1] if numbered else ""
     separator = next((mark for mark in "\t;,|" if mark in sample), None)
+
+    def split(line: str) -> list[str]:
+        return split_cells(line, separator) if separator else line.split()
+
+    titles = tuple(map(plain_name, split(sample[:200]))) if headers else None
     data = []
-    for line_number, line in numbered[headers[-1] + 1 if headers else 0 :]:
-        cells = split_cells(line, separator) if separator else line.split()
-        layout = tuple(words_of(sample)) if headers else _LAYOUTS.get(len(cells), ())
-        named = dict(zip(layout, cells, strict=False))
-        if "stop" not in named:
+    for line_number, line in numbered[headers[0] + 1 if headers else 0 :]:
+        cells = split(line)
+        named = dict(zip(titles or _LAYOUTS.get(len(cells), ()), cells, strict=False))
+        if not named.keys() >= set(_LAYOUTS[3]):
             raise FormatError(f"line {line_number} has {len(cells)} columns, and Luna's .annot has 3, 4 or 6")
+        meta = _meta(named)
+        named |= {name: meta[f"true_{name}"] for name in ("start", "stop") if f"true_{name}" in meta}
         data.append(_Line(line_number, named))
     return data
+
+
+def _meta(cells: dict[str, str]) -> dict[str, str]:
+    return dict(pair.partition("=")[::2] for pair in re.split("[|;]", cells.get("meta", ""), maxsplit=_MOST_META))
 
 
 def _row(cells: dict[str, str], ours: bool) -> Row:
@@ -128,7 +154,7 @@ def _row(cells: dict[str, str], ours: bool) -> Row:
         return "" if field == "." else unquote(field) if ours else field
 
     row = row_of_instance(cells["class"], cells.get("instance", "."))._replace(channel=text(cells.get("channel", "")))
-    pairs = dict(pair.partition("=")[::2] for pair in re.split("[|;]", cells.get("meta", "")))
+    pairs = _meta(cells)
     if "status" not in pairs:
         return row._replace(text=" ".join(filter(None, (row.text, text(cells.get("meta", ""))))))
     status, note, reason, depth = (text(pairs.get(name, "")) for name in _META)

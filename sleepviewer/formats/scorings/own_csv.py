@@ -28,7 +28,7 @@ def events_only(scoring: Scoring) -> Scoring:
 
 
 def epoch_csv_bytes(scoring: Scoring) -> bytes:
-    rows = [
+    rows: list[list[object]] = [
         [epoch + 1, row.onset_s, scoring.start.clock(row.onset_s), stage, row.status, *probability_cells(row)]
         for epoch, (row, stage) in enumerate(zip(stage_rows(scoring), scoring.stages, strict=True))
     ]

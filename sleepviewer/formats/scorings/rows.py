@@ -11,7 +11,7 @@ from sleepviewer.formats.scorings.vocabulary import STAGE_TEXTS, Mark
 
 MAX_DAYS = 14
 MAX_SECONDS = MAX_DAYS * 86_400
-MAX_ROWS = 250_000
+MAX_ROWS = 100_000
 DECIMALS = 6  # times are kept to the microsecond
 _STATUSES = {status.value: status for status in Status}
 

@@ -11,12 +11,13 @@ from sleepviewer.core.files import file_name_part
 from sleepviewer.formats.scorings.codes import is_stage_label
 from sleepviewer.formats.scorings.details import Details
 from sleepviewer.formats.scorings.rows import MAX_SECONDS, Row, Sheet, check_row_count, counted
+from sleepviewer.formats.scorings.vocabulary import words_of
 
 _NOT_SCORED = "?"  # an empty line would be lost, and U means something else
 _PLAIN_NAMES: dict[bytes, Stage | None] = {**{stage.encode(): stage for stage in Stage}, _NOT_SCORED.encode(): None}
 _UNREVIEWED_NAME = re.compile(r"_unreviewed-\d+-of-\d+(?:-by-([\w-]+))?", re.IGNORECASE)
 _PADDING = " \t\"',;|\xa0"
-_LONGEST_STAGE_WORD = 3
+_MISTYPED = re.compile(r"\w{1,3}|#[A-Z/0]{3,6}[!?]?")  # a short word, or a spreadsheet's error
 
 
 def stage_list_bytes(scoring: Scoring) -> bytes:
@@ -47,10 +48,11 @@ def plain_stage_list(content: bytes, path: Path) -> Scoring | None:
 
 def read_stage_list(lines: list[str], path: Path) -> Sheet | None:
     """Return None unless most lines are stages."""
-    labels = [line.strip(_PADDING) for line in lines if not line.startswith("#")]
+    labels = [line.strip(_PADDING) for line in lines if not line.startswith("# ")]
     filled = [label for label in labels if label]
     if len(filled) == 1:
         labels = filled = [label.strip(_PADDING) for label in re.split(r"[,;\t]", filled[0])]
+        check_row_count(len(labels))
     counts = Counter(filled)
     known = {label for label in counts if is_stage_label(label)}
     if not known or sum(counts[label] for label in known) < len(filled) / 2:
@@ -59,7 +61,7 @@ def read_stage_list(lines: list[str], path: Path) -> Sheet | None:
     epochs = [
         index
         for index, label in enumerate(labels)
-        if label and (label in known or counts[label] > 1 or len(label) <= _LONGEST_STAGE_WORD)
+        if label in known or (counts[label] > 1 and words_of(label[:80])) or _MISTYPED.fullmatch(label)
     ]
     body = labels[epochs[0] : epochs[-1] + 1]
     sheet = _sheet([label for label in body if label], path)

@@ -34,6 +34,8 @@ def sheet_of_table(table: Table, options: ReadOptions, dates: Dates, legends: Ma
         return Sheet([], notices=["The table has no rows."])
     labels = _translated(table, table.column(Role.LABEL), legends)
     stage_column = _stage_column(table, labels, options, legends)
+    if stage_column is None and not any(labels):
+        raise FormatError(f"none of its columns holds stages or events: {', '.join(table.header)[:200]}")
     stages = _translated(table, stage_column, legends)
     if stage_column == table.column(Role.LABEL):
         labels = [""] * len(labels)
@@ -85,6 +87,7 @@ def _stage_candidates(table: Table, legends: Mapping[str, Legend]) -> list[int]:
     taken = {column for role in Role if role not in (Role.STAGE, Role.LABEL) for column in table.columns(role)}
     free = {column: _translated(table, column, legends) for column in range(len(table.header)) if column not in taken}
     named = [column for column, cells in free.items() if _holds_stages(cells, names_stages(table.header[column]))]
+    named = [column for column in named if any(free[column])] or named[:1]
     # Codes under a name such as "value".
     return named or [
         column

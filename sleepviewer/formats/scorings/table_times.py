@@ -34,8 +34,11 @@ class Times(NamedTuple):
 def times_of(table: Table, staged: list[bool], dates: Dates) -> Times:
     """Seconds are trusted over times of day, and those over epoch numbers."""
     candidates = table.columns(Role.ONSET)
-    in_seconds = next((column for column in candidates if _holds_numbers(table, column)), None)
     on_clock = next((column for column in candidates if any(map(moment, table.cells(column)[:5]))), None)
+    # A column that outranks the clock is used or refused, and never passed over.
+    better = [] if on_clock is None else candidates[: candidates.index(on_clock)]
+    numeric = (column for column in candidates if _holds_numbers(table, column))
+    in_seconds = next(numeric, next((column for column in better if any(table.cells(column))), None))
     if in_seconds is not None:
         onsets_s = _seconds(table, in_seconds)
         start = Start() if on_clock is None else _implied_start(table, on_clock, onsets_s[0], dates)

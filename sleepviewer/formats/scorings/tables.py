@@ -10,6 +10,7 @@ from typing import NamedTuple
 from sleepviewer.core import EPOCH_S, FormatError
 from sleepviewer.formats.scorings.codes import is_stage_label
 from sleepviewer.formats.scorings.numbers import number
+from sleepviewer.formats.scorings.text_files import check_cell_count
 from sleepviewer.formats.scorings.vocabulary import words_of
 
 _SEPARATORS = "\t;,|"
@@ -17,6 +18,7 @@ _HEADER_SEARCH_LINES = 400
 _LONGEST_HEADER = 2000
 _NUMBERED_STAGE = re.compile(r"(\d{1,7})[\t;,| ]{1,20}([^\t;,|]{1,20})", re.ASCII)
 _UNIT = re.compile(r"[\[(]([^\[\]()]*)[\])]")
+_UNIT_CELL = re.compile(r"\[.{0,20}\]|\(.{0,20}\)|-|m?s|sec|seconds|min", re.IGNORECASE)
 
 
 class Role(Enum):
@@ -118,19 +120,25 @@ def table_without_header(lines: list[str]) -> Table | None:
 
 def _table_under(header: list[str], lines: list[str], first: int, separator: str) -> Table:
     """Return the table whose rows begin at line `first`, without empty rows, units and repeated headers."""
+    check_cell_count(len(header) * len(lines))
     table = Table(header, [], lines[: max(first - 1, 0)])
     free_text = table.column(Role.LABEL)
     for line_number, raw in _records(lines[first:], separator):
         cells = [cell.strip() for cell in raw]
-        if not any(cells) or cells == header or cells[0].startswith("#"):
+        if not any(cells) or cells == header or (cells[0].startswith("#") and not any(cells[1:])):
             continue
-        if not table.lines and all(not cell or _UNIT.fullmatch(cell) for cell in cells):
-            table.header = [f"{title} {unit}".strip() for title, unit in zip(header, cells + header, strict=False)]
+        if not table.lines and _is_units_row(cells):
+            units = [cell.strip("[]()") for cell in cells] + [""] * len(header)
+            table.header = [f"{title} [{unit}]" if unit else title for title, unit in zip(header, units, strict=False)]
             continue
         if any(cells[len(header) :]) or (len(cells) > len(header) and table.named("Linked channel")):
             cells = _rejoined(raw, len(header), free_text, separator, first + line_number)
         table.lines.append(Line(first + line_number, (cells + [""] * len(header))[: len(header)]))
     return table
+
+
+def _is_units_row(cells: list[str]) -> bool:
+    return not any(re.search(r"\d", cell) for cell in cells) and any(map(_UNIT_CELL.fullmatch, cells))
 
 
 def _columns(header: list[str], role: Role) -> list[int]:

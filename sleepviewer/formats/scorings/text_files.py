@@ -7,6 +7,7 @@ from sleepviewer.core import FormatError
 from sleepviewer.formats.scorings.rows import check_row_count
 
 MAX_MEGABYTES = 32
+MAX_CELLS = 3_000_000
 
 
 def read_limited(path: Path) -> bytes:
@@ -33,6 +34,12 @@ def read_text(path: Path) -> str:
     return decoded(read_limited(path))
 
 
+def check_cell_count(count: int) -> None:
+    if count > MAX_CELLS:
+        raise FormatError(f"it has {count:,} cells, and a scoring may have {MAX_CELLS:,}")
+
+
 def lines_of(text: str) -> list[str]:
     check_row_count(max(text.count("\n"), text.count("\r")))
+    check_cell_count(max(map(text.count, "\t;,| ")))
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")

@@ -92,6 +92,9 @@ def _row(line: _Line, onset_s: float, of_stages: bool, settings: dict[str, str])
     if of_stages:
         return Row(onset_s, number(settings.get("rate", "").lower().rstrip("s ")), line.label, among_stages=True)
     duration_s = time_until(line.begin, line.end) if line.end else None
+    # Where the times are cut to the second, the number beside them is the finer duration.
+    if duration_s and line.value and not (line.begin.time_s % 1 or duration_s % 1) and "signal id" not in settings:
+        duration_s = line.value if abs(line.value - duration_s) <= 1 else duration_s
     is_depth = settings.get("unit") == "%" and meaning_of(line.label) is EventType.DESATURATION
     return Row(onset_s, duration_s, line.label, desaturation_pct=line.value if is_depth else None)
 

@@ -25,6 +25,7 @@ Meaning = Stage | EventType | Mark
 
 STAGE_TEXTS = {stage: f"Sleep stage {'?' if stage is Stage.U else stage}" for stage in Stage}
 _LONGEST_LABEL = 120
+_WORD = re.compile(r"[^\W_]+|\?")
 
 
 def _spellings(table: dict[Meaning, str]) -> dict[str, Meaning]:
@@ -91,7 +92,7 @@ _CONCEPTS = {
     "left": "left|gauche|links|linke|izquierd[ao]|sinistr[ao]|linkerzij",
     "right": "right|droite?|rechts|rechte|derech[ao]|destr[ao]|rechterzij",
     "prone": "prone|ventre|ventral|bauch(lage)?|buik(ligging)?|pron[oa]",
-    "upright": "upright|sitting|standing|debout|assis|aufrecht|rechtop|sentado",
+    "upright": "upright|up|sitting|standing|debout|assis|aufrecht|rechtop|sentado",
     "lights": "lights?|licht(er)?|lumieres?|luz|luces|luc[ei]",
     "off": "off|out|aus|uit|eteintes?|extinction|apagadas?|spent[ae]",
     "on": "on|an|ein|aan|allumees?|allumage|encendidas?|acces[ae]",
@@ -101,13 +102,13 @@ _CONCEPTS = {
     "|fechados|stangda|slutna|lukkede",
     "comment": "comments?|kommentar|commentaire",
     # Words that change nothing.
-    "": r"eeg|spo2|sao2|spo|sao|o2|oxygen|relative?|absolute?|events?|body|position|positie|lage|ko?e?rperlage|pos|to"
+    "": r"eeg|spo2|sao2|o2|oxygen|relative?|absolute?|events?|body|position|positie|lage|ko?e?rperlage|pos|to"
     r"|change|side|seite|cote|de|des|la|les|los|the|your|bio|cal|biocal|biocalibration|calibration|stokes|breathing"
-    r"|respiration|atmung|complex|sinus|signal|standard|asda|aasm|single|train|episode|periode?|micro",
+    r"|respiration|atmung|complex|sinus|signal|standard|asda|aasm|single|unique|train|episode|periode?|micro",
     "number": r"\d+",
     # Words that say more than the type does, so that the label is kept as a note.
     "detail": "spontaneous|spontane?|spont|resp|respiratory|respiratorische?r?|respiratoire|effort|related|aro|res"
-    "|external|resulting|from|chin|emg|flow|isolated|both|bilateral|l|r",
+    "|external|resulting|from|chin|emg|flow|limitation|heart|rate|isolated|isolee?|unclassified|both|bilateral|l|r",
 }
 _CONCEPT = re.compile("|".join(f"(?P<is_{concept}>{words})" for concept, words in _CONCEPTS.items()))
 _PHRASES: dict[Meaning, str] = {
@@ -167,15 +168,22 @@ _WHOLE_LABELS: dict[str, Meaning] = {
 
 def words_of(text: str) -> list[str]:
     """Return the words in lower case and without accents. A question mark is a word: "apnea?" is no apnea."""
-    plain = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
-    return re.findall(r"[^\W_]+|\?", plain.casefold().replace("ø", "o"))
+    return _WORD.findall(without_accents(text).casefold().replace("ø", "o"))
 
 
-@lru_cache(maxsize=4096)
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    return "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+
+
 def meaning_of(label: str, among_stages: bool = False) -> Meaning | None:
     """Return what a label means, or None. More is a stage `among_stages`, such as "A" for artefact."""
-    if len(label) > _LONGEST_LABEL:
-        return None
+    return _meaning(label, among_stages) if len(label) <= _LONGEST_LABEL else None
+
+
+@lru_cache(maxsize=2**17)
+def _meaning(label: str, among_stages: bool) -> Meaning | None:
     words = words_of(label)
     if among_stages and label in ("", "-", "."):
         return Mark.NOT_SCORED
@@ -211,7 +219,7 @@ def _stage(words: list[str], among_stages: bool) -> Meaning | None:
 
 def _concepts(label: str) -> frozenset[str]:
     """Return the concepts that a label names, with "unknown" for any word that names none."""
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]|\d)", " ", label)  # ObstructiveApnea, hypopnea30
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]|\d\d)", " ", label)  # ObstructiveApnea, hypopnea30
     words = " ".join(words_of(spaced)).replace("micro eveil", "microeveil").split()
     matches = (_CONCEPT.fullmatch(word) for word in words)
     return frozenset(str(match.lastgroup).removeprefix("is_") if match else "unknown" for match in matches) - {""}

@@ -48,6 +48,8 @@ def write_scoring(scoring: Scoring, path: str | PathLike[str], recording: Record
     path = Path(path)
     ending = ending_of(path)
     _refuse_to_replace_recording(path, recording)
+    if ending in _STAGES_ONLY and not scoring.stages:
+        raise FormatError(f"the scoring has no stages to write as {ending}; .events.csv and .edf hold its events")
     scoring = _held_by(ending, _completed_from(scoring, recording))
     if ending == ".edf":
         annotations = annotations_of(scoring)
@@ -76,7 +78,7 @@ def proposed_name(recording_path: Path, scoring: Scoring, ending: str) -> str:
     """Return a name that Polyman pairs with the recording, and that tells automatic stages from reviewed ones."""
     if ending == ".tsv" and bids.entities(recording_path) and recording_path.name.startswith("sub-"):
         return f"{recording_path.stem.rpartition('_')[0]}_events.tsv"
-    tag = stage_lists.unreviewed_tag(_held_by(ending, scoring, strict=False))
+    tag = stage_lists.unreviewed_tag(_held_by(ending, scoring))
     scorer = file_name_part(scoring.scorer) if scoring.reviewed_count or not tag else ""
     return f"{recording_path.stem}_{scorer or 'scoring'}{tag}{'_events' if ending == '.tsv' else ''}{ending}"
 
@@ -84,9 +86,10 @@ def proposed_name(recording_path: Path, scoring: Scoring, ending: str) -> str:
 def export_notices(scoring: Scoring, path: Path) -> list[str]:
     """Say, before or after writing, what in this file is unreviewed and what it has no room for."""
     ending = ending_of(path)
-    held = _held_by(ending, scoring, strict=False)
+    held = _held_by(ending, scoring)
     notices = []
-    if held.suggested_count or None in held.stages or any(event.status is Status.SUGGESTED for event in held.events):
+    unscored = any(held.stages[epoch] is None for epoch in held.lights.epochs(len(held.stages)))
+    if unscored or held.suggested_count or any(event.status is Status.SUGGESTED for event in held.events):
         notices.append(f"Not fully reviewed: {review_summary(held)}.")
     if ending == ".txt" and (tag := stage_lists.unreviewed_tag(held)) and tag not in path.name:
         notices.append(f"A stage per line has no room to say so. A name that says it: {path.stem}{tag}{path.suffix}")
@@ -108,12 +111,8 @@ def _completed_from(scoring: Scoring, recording: Recording | None) -> Scoring:
     return replace(scoring, start=start, patient=recording.patient)
 
 
-def _held_by(ending: str, scoring: Scoring, strict: bool = True) -> Scoring:
+def _held_by(ending: str, scoring: Scoring) -> Scoring:
     """Return the part of a scoring that a format holds."""
     if ending == ".events.csv":
         return own_csv.events_only(scoring)
-    if ending not in _STAGES_ONLY:
-        return scoring
-    if strict and not scoring.stages:
-        raise FormatError(f"the scoring has no stages to write as {ending}; .events.csv and .edf hold its events")
-    return own_csv.stages_only(scoring)
+    return own_csv.stages_only(scoring) if ending in _STAGES_ONLY else scoring

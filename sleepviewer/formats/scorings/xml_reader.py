@@ -12,8 +12,8 @@ from sleepviewer.formats.scorings.codes import code_of, code_table
 from sleepviewer.formats.scorings.escapes import unescaped
 from sleepviewer.formats.scorings.luna import row_of_instance
 from sleepviewer.formats.scorings.numbers import number
-from sleepviewer.formats.scorings.rows import Row, Sheet, status_of
-from sleepviewer.formats.scorings.vocabulary import Mark, meaning_of
+from sleepviewer.formats.scorings.rows import Row, Sheet, check_row_count, status_of
+from sleepviewer.formats.scorings.vocabulary import Mark, meaning_of, words_of
 
 _MAX_TAGS = 1_500_000
 _PROFUSION_STAGES = code_table("profusion")
@@ -26,6 +26,7 @@ def read_xml(text: str, dates: Dates) -> Sheet:
         raise FormatError(
             f"its XML begins with <{root.tag[:40]}>, which is not NSRR's, Profusion's, Philips' or Luna's"
         )
+    check_row_count(max(map(len, root.iter())))
     return readers[root.tag](root, dates)
 
 
@@ -82,7 +83,7 @@ def _nsrr(root: Element, dates: Dates) -> Sheet:
     sheet = Sheet([])
     for event in root.iterfind("scoredevents/scoredevent"):
         concept = _field(event, "eventconcept") or _field(event, "name")
-        if concept.lower() == "recording start time":
+        if words_of(concept[:40]) == ["recording", "start", "time"]:
             sheet.start = _start(_field(event, "clocktime"), dates)
         else:
             sheet.rows.append(_timed(event, _nsrr_row(event, concept)))

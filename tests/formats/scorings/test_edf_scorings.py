@@ -113,6 +113,11 @@ def test_the_night_staffs_notes_are_no_stages(write_edf):
     assert has_embedded_scoring(write_edf("scored.edf", ONE_STAGE))
 
 
+def test_a_note_among_standard_stages_does_not_change_them(write_edf):
+    scoring = read_scoring(write_edf(annotations=[(0, 60, "Sleep stage N2"), (10, 20, "awake")], signals=False))
+    assert (scoring.stages, scoring.events[0].text) == (("N2", "N2"), "awake")
+
+
 def test_bare_stage_names_on_a_grid_are_stages(write_edf):
     path = write_edf(annotations=[(0, None, "W"), (60, None, "N2"), (150, None, "REM")], signals=False)
     assert read_scoring(path).stages == ("W", "W", "N2", "N2", "N2", "R")

@@ -120,6 +120,7 @@ def test_any_encoding(read, text, encoding):
         "Hypnogram of night 3\n\nwake;\n\nStage 2;\nunscored;\nMovement time;\nREM;\n\n",
         '["W", "N2", null, "U", "R"]',
         "W,2,?,MT,R",
+        "Start Time,Duration (seconds),Event\n22:30:00,0,Wake\n22:30:30,30,Stage2\n22:31:30,30,MT\n22:32:00,30,REM",
         "Epoch;Stage\n1;W\n2;N2\n4;A\n5;R",
         "1\tW\n2\tN2\n4\tU\n5\tR",
         "Signal ID: Profil\nRate: 30 s\n\n23:59:30,000; Wach\n00:00:00,000; N2\n00:01:00,000; A\n00:01:30,000; REM",
@@ -130,9 +131,9 @@ def test_lists_of_stages(read, text):
 
 
 def test_a_mistyped_stage_keeps_its_epoch(read):
-    scoring = read("Wq\nW\nN22\nR\nR\n")
+    scoring = read("Wq\nW\n#REF!\nR\nR\n")
     assert scoring.stages == (None, "W", None, "R", "R")
-    assert [event.text for event in scoring.events] == ["Wq", "N22"]
+    assert [event.text for event in scoring.events] == ["Wq", "#REF!"]
     assert "2 annotations were not understood" in scoring.notices[0]
 
 
@@ -212,7 +213,10 @@ def test_a_plm_is_a_movement_or_a_series_by_its_length(read):
         (EventType.OBSTRUCTIVE_APNEA, "A. Obstructive;APNEA-OBSTRUCTIVE;ObstructiveApnea;Obstruktive Apnoe"),
         (EventType.CENTRAL_APNEA, "A. Centrale;apnea:central;Apnée centrale;Zentrale Apnoe;centralapnea"),
         (EventType.AROUSAL, "Micro-éveil;Arousal (ARO RES);ASDA arousal;AROUSAL-SPONT;LM Arousal;Arousal ()"),
-        (EventType.DESATURATION, "Désat;SpO2 desaturation;RelativeDesaturation;Relative Entsättigung"),
+        (
+            EventType.DESATURATION,
+            "Désat;SpO2 desaturation;spo2 desaturation;RelativeDesaturation;Relative Entsättigung",
+        ),
         (EventType.LIMB_MOVEMENT, "MJ;Limb movement - left;LM;LegMovement;PLM-LM"),
         (EventType.SUPINE, "Dos;POSITION-SUPINE;Rückenlage;Body position change to supine"),
         (
@@ -245,6 +249,9 @@ BOMB = "".join(f'<!ENTITY e{level} "{f"&e{level - 1};" * 10}">' for level in ran
         ("onset,duration,stage\n0,1e15,W", "14 days"),
         ("onset,duration,stage\n0,-30,W", "negative"),
         ("onset,duration,stage\n0,30,W\nnan,30,W", "line 3 has 'nan'"),
+        ("onset,duration,stage\n#DIV/0!,30,W", "line 2 has '#DIV/0!'"),
+        ("onset_s,clock,type\n70 s,22:31:10,Apnea", "line 2 has '70 s'"),
+        ("onset,duration,sample\n0,30,7680", "none of its columns"),
         ("onset,duration,event\n70,5,15,5,Apnea", "decimal mark"),
         ("time,event\n15/01/2016 22:30,Wake", "line 2"),
         ("onset,duration,stage\n" + "0,1000000,W\n" * 50, "overlap"),
