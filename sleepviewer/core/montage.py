@@ -69,7 +69,7 @@ _DISPLAY = {
     Kind.EMG_LEG: _Display(10, 100, 2, 0.8),
     Kind.ECG: _Display(0.3, 70, height=0.8),
     Kind.SNORE: _Display(10, 100, height=0.6),
-    **dict.fromkeys(FLOW_KINDS | EFFORT_KINDS, _Display(0.1, 15)),
+    **dict.fromkeys(FLOW_KINDS | EFFORT_KINDS | {Kind.FLOW_RIP}, _Display(0.1, 15)),
     **dict.fromkeys((Kind.FLOW_PRESSURE, Kind.PAP_FLOW), _Display(0.03, 100)),
     Kind.SPO2: _Display(height=1.2),
     Kind.HEART_RATE: _Display(height=0.7),

@@ -1,6 +1,6 @@
 """Messages that stay on the screen for as long as they are true."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
@@ -14,7 +14,7 @@ from sleepviewer.gui.theme import Theme
 class Banner(NamedTuple):
     text: str
     hue: str = "blue"
-    answers: dict[str, Callable[[], object]] | None = None
+    answers: Mapping[str, Callable[[], object]] | None = None
     closable: bool = True
 
 
@@ -40,9 +40,11 @@ class Banners(QWidget):
             self._rows = [self._row(banner, theme) for banner in self.shown]
             for row in self._rows:
                 self._layout.addWidget(row)
+                row.show()
 
     def _row(self, banner: Banner, theme: Theme) -> QWidget:
-        row = QFrame(autoFillBackground=True)
+        row = QFrame()
+        row.setAutoFillBackground(True)
         palette, hue, paper = theme.palette(), theme.hue(banner.hue), QColor(theme.paper)
         tint = (0.18 * a + 0.82 * b for a, b in zip(hue.getRgbF(), paper.getRgbF(), strict=True))  # type: ignore[call-overload]
         palette.setColor(row.backgroundRole(), QColor.fromRgbF(*tint))
@@ -51,11 +53,14 @@ class Banners(QWidget):
         layout.setContentsMargins(10, 2, 4, 2)
         layout.addWidget(label(banner.text, wrap=True, bold=banner.hue == "red"), 1)
         for text, act in (banner.answers or {}).items():
-            button = QPushButton(as_menu_text(text), focusPolicy=Qt.FocusPolicy.NoFocus)
+            button = QPushButton(as_menu_text(text))
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             button.clicked.connect(lambda _=False, act=act: act())
             layout.addWidget(button)
         if banner.closable:
-            close = QToolButton(text="✕", autoRaise=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+            close = QToolButton(autoRaise=True)
+            close.setText("✕")
+            close.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             close.setAccessibleName("Close this message")
             close.clicked.connect(lambda: (self._closed.add(banner.text), row.hide()))
             layout.addWidget(close)

@@ -18,6 +18,10 @@ def night_banners(window: "Window") -> Iterator[Banner]:
     yield from _access(window)
     yield from _saving(window)
     desk = window.desk
+    if problem := desk.night.read_problem:
+        yield Banner(
+            f"The recording cannot be read, so nothing is scored until it is back: {problem}", "red", closable=False
+        )
     yield from (Banner(text, "amber") for text in desk.analysis.failures.values())
     if desk.night.review.blind:
         return
@@ -41,7 +45,7 @@ def _access(window: "Window") -> Iterator[Banner]:
         text = f"Read-only: {review.unreadable}. The file is left as it is."
         yield Banner(text, "red", {"Keep it under another name and start anew": start_anew}, closable=False)
     elif signature := review.signed and review.document().signatures[-1]:
-        answers = {"Report…": partial(signing.write_report, window), "Amend…": partial(signing.amend, window)}
+        answers = {"Report…": lambda: signing.write_report(window), "Amend…": lambda: signing.amend(window)}
         text = f"Signed by {signature.scorer} on {signature.time:%Y-%m-%d at %H:%M}. Changes need an amendment."
         yield Banner(text, "green", answers, closable=False)
 

@@ -34,6 +34,7 @@ class Night(QObject):
     moved = Signal()
     display_changed = Signal()
     selection_changed = Signal()
+    readability_changed = Signal()
     said = Signal(str)
 
     def __init__(self, review: Review, theme: Theme, parent: QObject) -> None:
@@ -48,6 +49,7 @@ class Night(QObject):
         self.passed_over: set[int] = set()  # doubtful epochs that were left undecided
         self.range_start: int | None = None
         self.shows_slow_waves = True
+        self.read_problem = ""  # why the page is not on the screen
         self.all_lanes = Lanes(self.recording)
         self.montage = last_montage(self.recording, review.scorer)
         self.lanes: list[Lane] = self.all_lanes.of(self.montage)
@@ -111,6 +113,11 @@ class Night(QObject):
     def change_trace(self, old: Trace, new: Trace) -> None:
         traces = tuple(new if each == old else each for each in self.montage.traces)
         self.set_montage(replace(self.montage, traces=traces))
+
+    def set_read_problem(self, problem: str) -> None:
+        if problem != self.read_problem:
+            self.read_problem = problem
+            self.readability_changed.emit()
 
     def relearn(self) -> None:
         self._learning.start()

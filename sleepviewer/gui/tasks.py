@@ -2,9 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sleepviewer.core import Lights, ModelError, Monitor, Prediction, Recording, Scoring
 from sleepviewer.review.document import Detections
+
+if TYPE_CHECKING:
+    from sleepviewer.formats.scorings.options import ReadOptions
+    from sleepviewer.training.lab import LabReport
 
 
 def stage(
@@ -38,3 +43,9 @@ def write_demo(*, monitor: Monitor) -> Path:
     from sleepviewer.simulation.demo import demo_night
 
     return demo_night(monitor)
+
+
+def train(nights: Path, model: Path, tune: bool, options: "ReadOptions", *, monitor: Monitor) -> "LabReport":
+    from sleepviewer.training.lab import train_lab_model
+
+    return train_lab_model(nights, model, tune, options, monitor)

@@ -13,7 +13,7 @@ _KIND_HUES = {
     **dict.fromkeys((Kind.EMG_CHIN, Kind.EMG_LEG, Kind.EMG_OTHER), "green"),
     **dict.fromkeys((Kind.ECG, Kind.HEART_RATE), "red"),
     **dict.fromkeys(FLOW_KINDS, "blue"),
-    **dict.fromkeys(EFFORT_KINDS, "brown"),
+    **dict.fromkeys((*EFFORT_KINDS, Kind.FLOW_RIP), "brown"),
     Kind.SPO2: "purple",
 }
 _EVENT_HUES = {

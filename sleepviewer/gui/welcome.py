@@ -31,10 +31,11 @@ class Welcome(QWidget):
             ("open_folder", "Open a folder…"),
             ("demo", "Try the demo night"),
         ):
-            button = QPushButton(text, minimumHeight=36)
+            button = QPushButton(text)
+            button.setMinimumHeight(36)
             button.clicked.connect(window.menus.actions[name].trigger)
             buttons.addWidget(button)
-        recent = Table[Path]({"Recent": lambda path: path.name, "Folder": lambda path: str(path.parent)})
+        self.recent = recent = Table[Path]({"Recent": lambda path: path.name, "Folder": lambda path: str(path.parent)})
         recent.set_rows([Path(each) for each in window.settings.recent_files])
         recent.chosen.connect(partial(window.attempt, window.open_path), Qt.ConnectionType.QueuedConnection)
 

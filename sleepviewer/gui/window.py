@@ -26,7 +26,7 @@ from sleepviewer.gui.status import Identity, JobProgress
 from sleepviewer.gui.theme import THEMES, Theme
 from sleepviewer.gui.threads import Jobs
 from sleepviewer.review.review import Change, Review
-from sleepviewer.review.settings import load_settings, save_settings
+from sleepviewer.review.settings import Settings, load_settings, save_settings
 
 if TYPE_CHECKING:
     from sleepviewer.indices.figure import Figure
@@ -47,7 +47,7 @@ class Window(QMainWindow):
 
     def __init__(self) -> None:
         super().__init__()
-        self.settings = load_settings()
+        self.settings: Settings = load_settings()
         self.scorer = self.settings.scorer_name
         self.jobs = Jobs(self)  # those that outlive a night
         self.folder: Path | None = None  # of the last worklist
@@ -117,6 +117,7 @@ class Window(QMainWindow):
         desk.night.changed.connect(self._review_changed)
         for signal in (desk.night.autosave.changed, desk.analysis.changed, desk.night.display_changed):
             signal.connect(self._show_banners)
+        desk.night.readability_changed.connect(self._show_banners, Qt.ConnectionType.QueuedConnection)
         desk.panes.menu_requested.connect(self._show_trace_menu)
         desk.side.figure_chosen.connect(self._explain)
         self._show(desk)

@@ -24,7 +24,7 @@ def import_scoring(
     """
     count, work = review.recording.epoch_count, review.work
     decisions: dict[int, Decision | None] = {}
-    suggested = [None] * count if not work.sheet.imported else list(work.sheet.imported.stages)
+    suggested = list(work.sheet.imported.stages if work.sheet.imported else (None,) * count)
     for epoch, (stage, status) in enumerate(zip(scoring.stages[:count], scoring.statuses, strict=False)):
         if stage and (as_suggestions or not status.by_person):
             suggested[epoch] = stage

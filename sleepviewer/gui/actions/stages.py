@@ -28,6 +28,8 @@ def score(window: "Window", stage: Stage) -> None:
     night = window.night
     if not night.on_whole_epoch:
         window.say("The recording ends within this epoch, so it is not scored.")
+    elif night.read_problem:
+        window.say("This epoch is not on the screen, so it is not scored.")
     elif window.desk.paging.isActive():
         # The page may have turned between the look and the key.
         window.desk.paging.stop()
@@ -39,7 +41,10 @@ def score(window: "Window", stage: Stage) -> None:
 def _accept(window: "Window") -> None:
     night = window.night
     decision = night.review.work.decisions.get(night.epoch)
-    if decision and decision.status != Status.ACCEPTED_RANGE:
+    is_settled = (
+        decision.status != Status.ACCEPTED_RANGE if decision else night.epoch not in night.review.counted_epochs
+    )
+    if is_settled:
         _advance(window)
     elif night.on_whole_epoch and (stage := night.review.stage_of(night.epoch)):
         score(window, stage)

@@ -93,7 +93,7 @@ def _list_montages(window: "Window", menu: QMenu) -> None:
             menu.addAction(as_menu_text(name), partial(window.attempt, use_montage, window, path))
         menu.addSeparator()
         menu.addAction("Open a montage file…", partial(window.attempt, _open_montage, window))
-        menu.addAction("Save this montage as…", partial(window.attempt, _save_montage, window))
+        menu.addAction("Save this montage as…", partial(window.attempt, save_montage, window))
 
 
 def _open_montage(window: "Window") -> None:
@@ -101,7 +101,7 @@ def _open_montage(window: "Window") -> None:
         use_montage(window, path)
 
 
-def _save_montage(window: "Window") -> None:
+def save_montage(window: "Window") -> None:
     montage_folder().mkdir(parents=True, exist_ok=True)
     proposal = montage_folder() / f"My montage{MONTAGE_SUFFIX}"
     if path := choosers.file_to_write(window, "Save the montage", proposal, {MONTAGE_SUFFIX: "Montage"}):

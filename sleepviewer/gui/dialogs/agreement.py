@@ -34,9 +34,14 @@ class AgreementDialog(Form):
             raise SleepviewerError("Choose the scorers' folders")
         proposal = Path(folders[0]).parent / "agreement.pdf"
         if path := choosers.file_to_write(self, "Write the report", proposal, REPORT_FORMATS):
-            others = {"auto": self.auto.path, "clinical": self.clinical.path, "heading": self.main.settings.lab_heading}
             work = partial(
-                write_agreement_report, folders, path, options=ReadOptions(self.codes.currentData()), **others
+                write_agreement_report,
+                folders,
+                path,
+                auto=self.auto.path,
+                clinical=self.clinical.path,
+                options=ReadOptions(self.codes.currentData()),
+                heading=self.main.settings.lab_heading,
             )
             start_writing(self.main, work, path, lambda outcome: [*outcome.summary, *outcome.notices[:5]])
         return bool(path)

@@ -21,6 +21,7 @@ _KIND_NAMES = {kind.value: kind.replace("_", " ").capitalize() for kind in Kind}
     "emg_other": "Other EMG",
     "flow_thermal": "Thermal flow",
     "flow_pressure": "Nasal pressure",
+    "flow_rip": "Flow from the belts",
     "pap_flow": "PAP flow",
     "effort_thorax": "Thorax belt",
     "effort_abdomen": "Abdomen belt",
@@ -53,7 +54,8 @@ class ChannelsDialog(Form):
             for column, widget in enumerate((label(channel.label), label(f"{channel.rate_hz:g} Hz"), kind, unit)):
                 grid.addWidget(widget, row, column)
         grid.setRowStretch(grid.rowCount(), 1)
-        scroller = QScrollArea(widgetResizable=True, minimumHeight=380)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setMinimumHeight(380)
         scroller.setWidget(sheet)
         self.rows.addRow(scroller)
 

@@ -48,7 +48,6 @@ class Form(QDialog):
         self.buttons = QDialogButtonBox(standard.Cancel if verb else standard.Close)
         if verb:
             self.go = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
-            self.go.setDefault(True)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)
@@ -56,6 +55,10 @@ class Form(QDialog):
         layout.addLayout(self.rows, 1)
         layout.addWidget(self.problem)
         layout.addWidget(self.buttons)
+        for button in self.findChildren(QPushButton):
+            button.setAutoDefault(False)
+        if verb:
+            self.go.setDefault(True)
         window.left_night.connect(self.close)
 
     def confirm(self) -> bool | None:

@@ -31,7 +31,8 @@ class KeysDialog(Form):
     def __init__(self, window: "Window") -> None:
         super().__init__(window, "Keys", width=620)
         self.setModal(True)
-        self.tabs = QTabWidget(minimumHeight=470)
+        self.tabs = QTabWidget()
+        self.tabs.setMinimumHeight(470)
         self.tables: list[Table[Command]] = []
         for menu in MENUS:
             table = Table[Command]({"Command": lambda command: command.text, "Keys": self._keys_text}, stretch=0)

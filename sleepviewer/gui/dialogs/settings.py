@@ -41,9 +41,8 @@ class SettingsDialog(Form):
         super().__init__(window, "Settings", "Save", width=620)
         settings = window.settings
         self.scorer = QLineEdit(settings.scorer, placeholderText=f"{getpass.getuser()} (the login name)")
-        self.heading = QPlainTextEdit(
-            placeholderText="The lab's name and address", tabChangesFocus=True, maximumHeight=70
-        )
+        self.heading = QPlainTextEdit(placeholderText="The lab's name and address", tabChangesFocus=True)
+        self.heading.setMaximumHeight(70)
         self.heading.setPlainText(settings.lab_heading)
         self.theme = choice({"light": "Light", "dark": "Dark"}, settings.theme)
         self.mains = choice({50: "50 Hz", 60: "60 Hz"}, settings.mains_hz)

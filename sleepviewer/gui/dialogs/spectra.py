@@ -50,7 +50,7 @@ class SpectrumDialog(Form):
         lanes = [lane for lane in night.lanes if lane.kind == Kind.EEG] or night.lanes
         if not lanes:
             raise SleepviewerError("No trace is shown")
-        start_s = night.epoch * EPOCH_S
+        start_s = float(night.epoch * EPOCH_S)
         _, derivation, start_s, stop_s = night.measurement or Measurement(*lanes[0][:2], start_s, start_s + EPOCH_S)
         samples = night.recording.read_derivation(derivation, start_s, stop_s)
         if len(samples) < 8 or not np.isfinite(samples).all():

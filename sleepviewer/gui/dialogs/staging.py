@@ -27,7 +27,8 @@ class StagingDialog(Form):
             used = used or {each.label for each in (*inputs.eeg, *inputs.eog)}
         if prediction:
             self.add_text(" ".join((f"Staged by {prediction.model} from {', '.join(lost)}.", *prediction.notices)))
-        self.lists = {Kind.EEG: QListWidget(), Kind.EOG: QListWidget(maximumHeight=90)}
+        self.lists = {Kind.EEG: QListWidget(), Kind.EOG: QListWidget()}
+        self.lists[Kind.EOG].setMaximumHeight(90)
         for derivation in standard_derivations(recording.channels):
             if derivation.kind in self.lists and derivation.rate_hz >= LOWEST_RATE_HZ:
                 lost_count = int(lost[derivation.label].sum()) if derivation.label in lost else 0

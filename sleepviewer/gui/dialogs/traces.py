@@ -32,7 +32,9 @@ class TracesDialog(Form):
         super().__init__(window, "Traces", width=680)
         self._night = night = window.night
         self._traces = list(night.montage.traces)
-        self.listed = QListWidget(minimumHeight=380, dragDropMode=QAbstractItemView.DragDropMode.InternalMove)
+        self.listed = QListWidget()
+        self.listed.setMinimumHeight(380)
+        self.listed.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
         self._editor = QWidget()
         self._columns = QHBoxLayout()
         self._columns.addWidget(self.listed, 2)
@@ -108,7 +110,8 @@ class TracesDialog(Form):
             return
         trace, channels = self._traces[self._index], self._night.recording.channels
         form = QFormLayout(editor := QWidget())
-        labels = [trace.signal, *(each.label for each in (*standard_derivations(channels), *channels))]
+        labels = [trace.signal, *(each.label for each in standard_derivations(channels))]
+        labels += [each.label for each in channels]
         references: dict[tuple[str, ...], str] = {(): "As it is", **{(each,): each for each in labels}}
         if len(mastoids := tuple(each.label for each in channels if each.electrode in MASTOIDS)) == 2:
             references[mastoids] = "Both mastoids"

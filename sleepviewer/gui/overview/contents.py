@@ -107,7 +107,7 @@ def _draw_eyes(canvas: Canvas, states: "EyeStates", stages: Sequence[Stage | Non
 
 def _draw_spo2(canvas: Canvas, spo2: Trend | None) -> None:
     if spo2 and np.isfinite(spo2.values).any():
-        tracks.draw_trend(canvas, spo2.values, "purple", (min(np.nanmin(spo2.values) // 5 * 5, 85), 100), 1)
+        tracks.draw_trend(canvas, spo2.values, "purple", (min(float(np.nanmin(spo2.values)) // 5 * 5, 85), 100), 1)
 
 
 def _draw_from_zero(canvas: Canvas, trend: Trend | None, hue: str) -> None:

@@ -26,7 +26,7 @@ class Overview(QWidget):
     def __init__(self, night: Night, tracks: Callable[[], Iterable[Track]]) -> None:
         super().__init__()
         self._night, self._list_tracks = night, tracks
-        self._tracks: list[Track] = []
+        self.tracks: list[Track] = []
         self._pictures: dict[int, tuple[tuple[Any, ...], QImage]] = {}
         self._cursor = QRect()
         self.span = self._whole = Span(0, max(night.recording.duration_s, 1))
@@ -53,7 +53,7 @@ class Overview(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.panel))
             top = _GAP_PX
-            for index, track in enumerate(self._tracks):
+            for index, track in enumerate(self.tracks):
                 painter.drawImage(0, top, self._picture(index, track))
                 top += track.height + _GAP_PX
             canvas = self._canvas(painter)
@@ -82,7 +82,7 @@ class Overview(QWidget):
             return super().event(event)
         time_s, top = max(self._time_at(event.pos().x()), 0), 0
         text = f"Epoch {int(time_s // EPOCH_S) + 1}, {self._night.recording.start.clock(time_s)}"
-        for track in self._tracks:
+        for track in self.tracks:
             if track.hint and top <= event.pos().y() < top + track.height + _GAP_PX:
                 text += f"\n{track.hint}"
             top += track.height + _GAP_PX
@@ -90,8 +90,8 @@ class Overview(QWidget):
         return True
 
     def _refresh(self) -> None:
-        self._tracks = list(self._list_tracks())
-        self.setFixedHeight(sum(track.height + _GAP_PX for track in self._tracks) + _GAP_PX + _AXIS_PX)
+        self.tracks = list(self._list_tracks())
+        self.setFixedHeight(sum(track.height + _GAP_PX for track in self.tracks) + _GAP_PX + _AXIS_PX)
         self.update()
 
     def _moved(self) -> None:

@@ -35,7 +35,8 @@ class EventList(QWidget):
         self._night = night
         self._listed_from: object = None
         self._listed: list[Event] = []
-        self.kinds = QComboBox(focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.kinds = QComboBox()
+        self.kinds.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.kinds.addItems(list(_FILTERS))
         self.search = QLineEdit(placeholderText="Find by type, channel or words", clearButtonEnabled=True)
         self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)

@@ -33,7 +33,8 @@ class SidePanel(QWidget):
         self.progress = label(wrap=True)
         self.progress.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.progress.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 2)
-        self._done = QProgressBar(textVisible=False, maximumHeight=6)
+        self._done = QProgressBar(textVisible=False)
+        self._done.setMaximumHeight(6)
         self.indices: Table[Figure] = Table(
             {"Index": lambda figure: figure.label, "Value": lambda figure: figure.text + " *"[figure.provisional]},
             stretch=0,
@@ -45,7 +46,8 @@ class SidePanel(QWidget):
         self.details = Table[tuple[str, str]](
             {"What": lambda row: row[0], "Value": lambda row: row[1]}, stretch=0, titles=False, right_aligned=[1]
         )
-        self.tabs = QTabWidget(focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.tabs = QTabWidget()
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabs.addTab(_page(self.indices, self._footnote), "Indices")
         self.tabs.addTab(self.events, "Events")
         self.tabs.addTab(_page(self.details), "Epoch")

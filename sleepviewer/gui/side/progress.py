@@ -17,7 +17,7 @@ def progress_text(review: Review) -> str:
         from sleepviewer.review.assurance import errors_left
 
         if left := errors_left(review):
-            lines.append(f"About {left.expected:.0f} probably still wrong ({left.low} to {left.high})")
+            lines.append(f"Probably still wrong: {left.expected:.0f} ({left.low} to {left.high})")
     if drawn := review.spot_checks:
         lines.append(f"Spot check: {sum(epoch in review.work.decisions for epoch in drawn)} of {len(drawn)} done")
     return "\n".join(lines)

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen
 
-from sleepviewer.core import EPOCH_S, SILENT, Floats, FormatError, Kind, Monitor, Recording
+from sleepviewer.core import EPOCH_S, SILENT, Floats, Kind, Monitor, Recording
 from sleepviewer.core.recording import sample_at
 from sleepviewer.dsp.envelopes import envelope
 from sleepviewer.gui.painting import CENTRE, MARGIN_PX, RIGHT, blank_image, draw_line, draw_text, tick_step_s, ticks_s
@@ -26,16 +26,12 @@ def draw_page(recording: Recording, page: Page, monitor: Monitor = SILENT) -> QI
     image = blank_image(page.width, page.height, page.ratio, page.theme.paper)
     with QPainter(image) as painter:
         _draw_grid(painter, recording, page)
-        try:
-            draw_slow_waves(painter, recording, page)
-            for lane in page.lanes:
-                if lane.kind in READOUT_KINDS:
-                    draw_readout(painter, recording, page, lane, colour_of(lane, page))
-                else:
-                    _draw_trace(painter, recording, page, lane, monitor)
-        except (FormatError, OSError) as error:
-            painter.fillRect(page.area, QColor(page.theme.panel))
-            draw_text(painter, page.area, f"This page cannot be read: {error}", page.theme.hue("red"), font(14), CENTRE)
+        draw_slow_waves(painter, recording, page)
+        for lane in page.lanes:
+            if lane.kind in READOUT_KINDS:
+                draw_readout(painter, recording, page, lane, colour_of(lane, page))
+            else:
+                _draw_trace(painter, recording, page, lane, monitor)
         _draw_margin(painter, page)
     return image
 

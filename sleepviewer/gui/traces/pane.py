@@ -4,7 +4,8 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from sleepviewer.core import EPOCH_S, Event, EventType
+from sleepviewer.core import EPOCH_S, Event, EventType, FormatError
+from sleepviewer.core.errors import describe
 from sleepviewer.core.montage import Pane
 from sleepviewer.gui.night import Measurement, Night
 from sleepviewer.gui.painting import CENTRE, MARGIN_PX, draw_text
@@ -73,11 +74,16 @@ class TracePane(QWidget):
 
     def draw(self, painter: QPainter, page: Page, *, wait: bool = False) -> None:
         night = self._night
-        if picture := self._pictures.get(page, wait=wait):
+        try:
+            picture, problem = self._pictures.get(page, wait=wait), ""
+        except (FormatError, OSError) as error:
+            picture, problem = None, describe(error)
+        night.set_read_problem(problem)
+        if picture:
             painter.drawImage(0, 0, picture)
         else:
             painter.fillRect(QRectF(0, 0, page.width, page.height), QColor(page.theme.paper))
-            draw_text(painter, page.area, "Drawing…", page.theme.muted, font(14), CENTRE)
+            draw_text(painter, page.area, problem or "Drawing…", page.theme.muted, font(14), CENTRE)
         painter.setClipRect(QRectF(MARGIN_PX, 0, page.width - MARGIN_PX, page.height))
         draw_epochs(painter, page, night)
         events, selected = self._events(page), night.selected
@@ -85,7 +91,8 @@ class TracePane(QWidget):
             selected = drag.result(night.recording.duration_s)
             events = [*(event for event in events if event != drag.event), selected]
         draw_events(painter, list(place_events(events, page, night.lanes)), selected, page.theme)
-        self._draw_ruler(painter, page)
+        if not problem:
+            self._draw_ruler(painter, page)
         painter.setClipping(False)
 
     def mousePressEvent(self, mouse: QMouseEvent) -> None:

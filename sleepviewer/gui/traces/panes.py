@@ -28,11 +28,11 @@ class Panes(QWidget):
         self._pictures = Pictures(night.recording, self)
         self._doubtful: int | None = None
         self.header = EpochHeader(night)
-        self.upper, self.lower = (TracePane(night, pane, self._pictures) for pane in ("upper", "lower"))
+        self.upper_pane, self.lower_pane = (TracePane(night, pane, self._pictures) for pane in ("upper", "lower"))
         self._splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=3, childrenCollapsible=False)
         self._preparing = QTimer(self, singleShot=True, interval=_PREPARE_DELAY_MS, timerType=Qt.TimerType.PreciseTimer)
         self._preparing.timeout.connect(self._prepare)
-        for pane in (self.upper, self.lower):
+        for pane in (self.upper_pane, self.lower_pane):
             self._splitter.addWidget(pane)
             pane.painted.connect(self._preparing.start)
             pane.painted.connect(self.painted)
@@ -44,16 +44,15 @@ class Panes(QWidget):
         layout.addWidget(self._splitter)
         self._weights: list[float] = []
         self._arrange()
-        # A page that is painted at once is seen even when keys come faster than Qt would paint.
-        night.moved.connect(self.repaint)
+        night.moved.connect(self._turn)
         night.changed.connect(self._review_changed)
-        night.selection_changed.connect(self.update)
+        night.selection_changed.connect(self._redraw)
         night.display_changed.connect(self._arrange)
-        self._pictures.finished.connect(self.update)
+        self._pictures.finished.connect(self._redraw)
 
     @property
     def shown(self) -> list[TracePane]:
-        return [pane for pane in (self.upper, self.lower) if not pane.isHidden()]
+        return [pane for pane in (self.upper_pane, self.lower_pane) if not pane.isHidden()]
 
     def picture(self, ratio: float = 2) -> QImage:
         """Return the header and the panes as they are on the screen, finer."""
@@ -71,15 +70,24 @@ class Panes(QWidget):
         self._preparing.stop()
         self._pictures.close()
 
+    def _redraw(self) -> None:
+        for view in (self.header, self.upper_pane, self.lower_pane):
+            view.update()
+
+    def _turn(self) -> None:
+        self._redraw()
+        # Painted at once, each page is seen even when keys come faster than Qt would paint.
+        self.header.repaint()
+
     def _arrange(self) -> None:
-        weights = [sum(lane.trace.height for lane in pane.lanes) for pane in (self.upper, self.lower)]
-        self.upper.setHidden(not weights[0] and bool(weights[1]))
-        self.lower.setHidden(not weights[1])
+        weights = [sum(lane.trace.height for lane in pane.lanes) for pane in (self.upper_pane, self.lower_pane)]
+        self.upper_pane.setHidden(not weights[0] and bool(weights[1]))
+        self.lower_pane.setHidden(not weights[1])
         if weights != self._weights:
             self._weights = weights
             sizes = [round(1000 * (weights[0] * _UPPER_LANE_WEIGHT + 0.6)), round(1000 * (weights[1] + 0.6))]
             self._splitter.setSizes(sizes)
-        self.update()
+        self._redraw()
 
     def _review_changed(self, change: Change) -> None:
         review = self._night.review
@@ -88,7 +96,7 @@ class Panes(QWidget):
                 review.work, {*self._night.passed_over, self._night.epoch}
             )
             self._preparing.start()
-        self.update()
+        self._redraw()
 
     def _prepare(self) -> None:
         night = self._night

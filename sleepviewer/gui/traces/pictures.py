@@ -25,14 +25,21 @@ class Pictures(QObject):
         self._pictures: dict[Page, Future[QImage | None]] = {}
 
     def get(self, page: Page, *, wait: bool = False) -> QImage | None:
-        """Return a page's picture. A long page has none until `finished` is sent, unless the caller waits."""
+        """Return a page's picture, or raise why the recording cannot be read.
+
+        A long page has none until `finished` is sent, unless the caller waits.
+        """
         future = self._pictures.get(page)
         if page.span.length_s > _QUICK_PAGE_S and not wait:
             future = future or self._submit(page)
-            return future.result() if future.done() else None
-        if not future or future.cancel():
-            future = self._pictures[page] = Future()
-            future.set_result(draw_page(self._recording, page))
+            if not future.done():
+                return None
+        elif not future or future.cancel():
+            self._pictures.pop(page, None)
+            (future := Future()).set_result(draw_page(self._recording, page))
+            self._pictures[page] = future
+        if future.exception():
+            del self._pictures[page]  # the file may be back by the next look
         return future.result()
 
     def prepare(self, pages: Sequence[Page]) -> None:

@@ -1,0 +1,21 @@
+"""Disks that fail. Permissions would not do, since they do not bind root."""
+
+import os
+from contextlib import contextmanager
+from pathlib import Path
+from unittest import mock
+
+
+@contextmanager
+def failing_writes(number, folder=None):
+    """Make each write in a folder, or anywhere, stop halfway with that `errno`."""
+    write = Path.write_bytes
+
+    def write_half(path, content):
+        if folder and not path.is_relative_to(folder):
+            return write(path, content)
+        write(path, content[: len(content) // 2])
+        raise OSError(number, os.strerror(number))
+
+    with mock.patch.object(Path, "write_bytes", write_half):
+        yield

@@ -1,0 +1,172 @@
+"""Importing, scorers, blind scoring, comparing, the worklist and signing."""
+
+import json
+
+from PySide6.QtTest import QTest
+
+from sleepviewer import open_review
+from sleepviewer.core import Status
+from sleepviewer.formats.scorings.writing import write_scoring
+from sleepviewer.review.worklist import State
+from tests.predictions import prediction_of
+from tests.recordings import noise_signals, write_edf
+
+
+def score_as(path, scorer, stages):
+    with open_review(path, scorer) as review:
+        for epoch, stage in enumerate(stages):
+            review.set_stage(epoch, stage)
+
+
+def test_a_scoring_beside_the_recording_is_offered_and_imported_in_one_step(technician, night_path, simulated):
+    truth = simulated[1]
+    write_scoring(truth, night_path.with_name("night_lab.edf"))
+    at = technician(night_path)
+    assert "night_lab.edf" in at.banners
+    at.click("Import", at.desk.banners)
+    assert "60 staged epochs" in at.dialog.summary.text()
+    at.confirm()
+    assert tuple(at.review.stages) == truth.stages and "night_lab.edf" not in at.banners
+    at.press("Ctrl+Z")
+    assert not any(at.review.stages)
+
+
+def test_integer_codes_are_asked_for_and_never_guessed(at_night, tmp_path):
+    (path := tmp_path / "codes.txt").write_text("0\n1\n5\n" * 20)
+    at_night.press("Ctrl+I")
+    dialog = at_night.dialog
+    at_night.will_choose(path)
+    at_night.click("Choose a file")
+    assert not dialog.go.isEnabled()
+    dialog.questions["codes"].setCurrentIndex(dialog.questions["codes"].findData("ucd"))
+    dialog.role.setCurrentIndex(1)
+    at_night.confirm()
+    assert at_night.review.stages[3:6] == ["W", "R", "N3"] and not at_night.review.work.decisions
+
+
+def test_a_scoring_opened_as_a_recording_offers_its_recording(technician, night_path, simulated):
+    write_scoring(simulated[1], path := night_path.with_name("night_lab.edf"))
+    at = technician(path)
+    at.click("Open night.edf")
+    assert at.night.recording.path == night_path
+
+
+def test_another_scorers_review_is_shown_and_can_be_taken_over(technician, night_path):
+    score_as(night_path, "cd", ["W", "N1"])
+    at = technician(night_path)
+    assert "cd" in at.banners and not any(at.review.stages)
+    at.click("Reviews", at.desk.banners)
+    at.click("Take it over")
+    assert at.review.stages[:2] == ["W", "N1"] and at.review.scoring().earlier_scorers == ("cd",)
+
+
+def test_work_done_under_the_wrong_name_comes_along(at_night):
+    at_night.press("W", "1")
+    at_night.window.identity.scorer.click()
+    at_night.dialog.name.setText("ef")
+    at_night.dialog.carry.setChecked(True)
+    at_night.confirm()
+    scoring = at_night.review.scoring()
+    assert (scoring.scorer, scoring.earlier_scorers, scoring.reviewed_count) == ("ef", (), 2)
+    assert "ef" in at_night.window.identity.scorer.text()
+
+
+def test_blind_mode_shows_no_suggestion_other_scoring_or_patient(technician, night_path):
+    score_as(night_path, "cd", ["W"])
+    at = technician(night_path)
+    at.review.set_prediction(prediction_of(["N2"] * 60))
+    at.window.change_settings(stage_on_opening=True)
+    at.run("score_blind")
+    at.settle()
+    identity = at.window.identity
+    shown = " ".join((at.window.windowTitle(), identity.patient.text(), identity.study.text(), at.banners))
+    assert not any(word in shown for word in ("night", "Simulated", "SIMULATED", "2025", "cd"))
+    assert not any(at.review.stages) and not at.night.jobs.shown and not at.desk.side.bars.isVisible()
+    assert not any(at.window.menus.actions[name].isEnabled() for name in ("compare", "import", "stage_again"))
+    at.press("W")
+    at.wait(lambda: at.saved() and at.saved().blind)
+
+
+def test_scorings_are_compared_and_adjudicated(technician, tmp_path):
+    path = write_edf(tmp_path / "a.edf")
+    score_as(path, "ab", ["W", "W", "N1", "N2", "N2", "R"])
+    score_as(path, "cd", ["W", "N1", "N1", "N2", "N3", "R"])
+    score_as(path, "ef", ["W", "N1", "N1", "N2", "N3", "R"])
+    at = technician(path)
+    at.run("compare")
+    dialog = at.dialog
+    assert dialog.opinions[-1].name == "Majority" and dialog.figures.text().startswith("66.7% agreement")
+    dialog.matrix.cellClicked.emit(2, 3)
+    assert at.night.epoch == 4
+    at.click("Next disagreement")
+    assert at.night.epoch == 1
+    at.click("Adjudicate")
+    at.settle()
+    assert at.review.scorer == "Consensus by ab" and sorted(at.review.work.decisions) == [0, 2, 3, 5]
+    assert at.night.epoch == 4 or at.night.epoch == 1
+    at.press("Space", "Space")
+    assert at.review.stages == ["W", "N1", "N1", "N2", "N3", "R"] and at.review.next_doubtful() is None
+
+
+def test_an_agreement_study_runs_from_one_dialog(technician, tmp_path):
+    at = technician()
+    at.run("agree")
+    for field, name, stages in zip(at.dialog.scorers, "ab", ("W N1 N2 N2", "W N1 N2 R"), strict=False):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "night.txt").write_text("\n".join(stages.split()))
+        field.line.setText(str(tmp_path / name))
+    at.will_choose(report := tmp_path / "study.json")
+    at.confirm()
+    assert "75" in at.await_message()
+    assert json.loads(report.read_text())["study"]["nights"] == ["night"]
+
+
+def test_the_worklist_stages_upcoming_studies_and_opens_one(technician, tmp_path):
+    paths = [write_edf(tmp_path / f"{name}.edf", noise_signals(seed=seed)) for seed, name in enumerate("ab")]
+    score_as(paths[0], "cd", ["W"])
+    at = technician(tmp_path)
+    table = at.window.centralWidget().table
+    at.wait(lambda: [study.state for study in table.rows] == [State.IN_REVIEW, State.NEW])
+    at.click("Stage the new", at.window.centralWidget())
+    at.wait(lambda: table.rows[1].state == State.STAGED)
+    table.selectRow(1)
+    at.click("Open", at.window.centralWidget())
+    assert at.night.recording.path == paths[1] and at.review.is_staged
+
+
+def test_from_the_checks_to_a_signed_report_and_an_amendment(at_night, night_path):
+    at = at_night
+    at.review.set_prediction(prediction_of(["W"] * 10 + ["N2"] * 50, 0.99))
+    at.press("Ctrl+N")
+    QTest.keyClicks(at.dialog.notes, "Slept <well>")
+    at.dialog.close()
+    assert [entry.text for entry in at.review.log].count("Changed the notes") == 1
+
+    at.press("Ctrl+K")
+    dialog = at.dialog
+    at.click_row(
+        dialog.checks, next(row for row, check in enumerate(dialog.checks.rows) if "onset" in check.text.lower())
+    )
+    assert at.night.epoch == 10
+    dialog.passes["breathing"].click()
+    dialog.name.setText("someone else")
+    at.click("Sign")
+    assert not at.review.signed
+    dialog.name.setText("AB")
+    at.click("Sign")
+    at.press("W")
+    assert "Signed by ab" in at.banners and at.review.scoring().statuses[10] == Status.SUGGESTED
+
+    at.will_choose()
+    at.press("Ctrl+R")
+    assert "Wrote" in at.await_message()
+    at.dialog.close()
+    assert night_path.with_name("night_report.pdf").read_bytes().startswith(b"%PDF")
+
+    at.click("Amend", at.desk.banners)
+    at.dialog.reason.setText("Onset was earlier")
+    at.confirm()
+    at.press("1", "Ctrl+Z")
+    at.run("log")
+    assert [entry.text for entry in at.dialog.entries.rows[2:4]] == ["Began an amendment: Onset was earlier", "Signed"]
+    assert at.review.scoring().notes == "Slept <well>"
