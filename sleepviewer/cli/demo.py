@@ -28,7 +28,7 @@ def demo(
 
     if has_display():
         raise Exit(run_window(night))
-    from sleepviewer.cli.stage import stage_file
+    from sleepviewer.cohort.staging import stage_file
 
     print(f"There is no display, so the window stays closed. Staging the simulated night {night} instead.")
     output = night.with_name(f"{night.stem}_unreviewed.edf")

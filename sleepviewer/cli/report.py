@@ -5,10 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from sleepviewer.cli.cohorts import Scheduler, Workers, chosen_ending, format_option, is_cohort, run_many
 from sleepviewer.cli.console import print_notices, progress_bar
 from sleepviewer.cli.scoring_options import Codes, DateOrder, Scorer, StageColumn
+from sleepviewer.cohort.reporting import ReportJob
 from sleepviewer.formats.scorings.options import ReadOptions
-from sleepviewer.report.sources import report_file
 from sleepviewer.review.settings import load_settings
 
 Heading = Annotated[
@@ -17,28 +18,32 @@ Heading = Annotated[
 
 
 def report(
-    source: Annotated[Path, Argument(help="A recording, or a scoring alone.")],
-    output: Annotated[Path, Option("--output", "-o", help="The report to write: .pdf, .html or .json.")],
-    scoring: Annotated[Path | None, Option(help="The recording's scoring, in place of its saved review.")] = None,
+    sources: Annotated[list[Path], Argument(help="Recordings, or scorings alone, or folders of them.")],
+    output: Annotated[
+        Path, Option("--output", "-o", help="The report to write: .pdf, .html or .json; for many, a folder.")
+    ],
+    scoring: Annotated[
+        Path | None, Option(help="The recording's scoring, in place of its saved review; for many, a folder.")
+    ] = None,
     heading: Heading = None,
     codes: Codes = "",
     stage_column: StageColumn = "",
     date_order: DateOrder = "",
     scorer: Scorer = None,
+    ending: Annotated[str, format_option(ReportJob)] = "",
+    workers: Workers = None,
+    scheduler: Scheduler = "",
 ) -> None:
-    """Write the report of a night."""
+    """Write the report of a night, or one for each of many."""
     settings = load_settings()
+    options = ReadOptions(codes, stage_column, date_order)
+    heading = settings.lab_heading if heading is None else heading
+    job = ReportJob(chosen_ending(ReportJob, ending), options, scorer, heading, settings.rules)
+    if is_cohort(sources, output, ending, scheduler):
+        run_many(job, sources, output, workers, scheduler, scoring)
+        return
     with progress_bar("Writing the report") as monitor:
-        study = report_file(
-            source,
-            output,
-            scoring_path=scoring,
-            options=ReadOptions(codes, stage_column, date_order),
-            scorer=scorer,
-            heading=settings.lab_heading if heading is None else heading,
-            lab_rules=settings.rules,
-            monitor=monitor,
-        )
+        study = job.write(sources[0], output, scoring, monitor)
     provisional = ["Provisional: it rests on suggestions that nobody has checked."] * study.figures.provisional
     print_notices([*study.notices, *provisional, *study.figures.caveats])
     print(f"Wrote {output}")

@@ -1,44 +1,33 @@
 """The `stage` command."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from sleepviewer.cli.cohorts import Scheduler, Workers, chosen_ending, format_option, is_cohort, run_many
 from sleepviewer.cli.console import print_notices, progress_bar
-from sleepviewer.core import SILENT, Monitor, Scoring
-from sleepviewer.core.files import refuse_to_overwrite
-from sleepviewer.formats.recordings import open_recording
-from sleepviewer.formats.scorings.writing import write_scoring
-from sleepviewer.staging.stager import stage_recording, suggested_scoring
+from sleepviewer.cohort.staging import StageJob, stage_file
 
 
 def stage(
-    recording: Annotated[Path, Argument(help="The recording to stage.")],
-    output: Annotated[Path, Option("--output", "-o", help="The scoring to write; its ending picks the format.")],
+    recordings: Annotated[list[Path], Argument(help="The recordings to stage, or folders of them.")],
+    output: Annotated[
+        Path, Option("--output", "-o", help="The scoring to write, whose ending picks the format; for many, a folder.")
+    ],
     eeg: Annotated[list[str] | None, Option(help="Stage this EEG in place of the automatic choice; repeats.")] = None,
     eog: Annotated[list[str] | None, Option(help="Use this EOG; repeats.")] = None,
     model: Annotated[Path | None, Option(help="A model folder that `train` wrote.")] = None,
+    ending: Annotated[str, format_option(StageJob)] = "",
+    workers: Workers = None,
+    scheduler: Scheduler = "",
 ) -> None:
     """Suggest a sleep stage for every epoch. The result is marked as automatic and unreviewed."""
+    if is_cohort(recordings, output, ending, scheduler):
+        job = StageJob(chosen_ending(StageJob, ending), eeg or (), eog or (), model and model.resolve())
+        run_many(job, recordings, output, workers, scheduler)
+        return
     with progress_bar("Staging") as monitor:
-        scoring = stage_file(recording, output, eeg or (), eog or (), model, monitor)
+        scoring = stage_file(recordings[0], output, eeg or (), eog or (), model, monitor)
     print_notices(scoring.notices)
     print(f"Wrote {output}: {scoring.suggested_count} epochs staged automatically, none reviewed.")
-
-
-def stage_file(
-    path: Path,
-    output: Path,
-    eeg: Sequence[str] = (),
-    eog: Sequence[str] = (),
-    model: Path | None = None,
-    monitor: Monitor = SILENT,
-) -> Scoring:
-    """Stage one recording, write the scoring, and return it."""
-    refuse_to_overwrite(output, [path])
-    recording = open_recording(path)
-    scoring = suggested_scoring(recording, stage_recording(recording, eeg=eeg, eog=eog, model=model, monitor=monitor))
-    write_scoring(scoring, output, recording)
-    return scoring
