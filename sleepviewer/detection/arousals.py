@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from sleepviewer.core import (
@@ -64,7 +65,7 @@ def _may_follow_sleep(stages: Sequence[Stage | None], onset_s: float) -> bool:
     return set(stages[max(epoch - 1, 0) : epoch + 1]) != {Stage.W}
 
 
-def _input(sources: Sources, name: str, derivations: list[Derivation]) -> tuple[Floats, np.ndarray]:
+def _input(sources: Sources, name: str, derivations: list[Derivation]) -> tuple[Floats, NDArray[np.object_]]:
     """Return a standardised signal, and for each second the label of the first derivation that works in it."""
     second_count = int(sources.recording.duration_s)
     signal = np.zeros((second_count, RATE_HZ), np.float32)

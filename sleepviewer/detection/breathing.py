@@ -23,6 +23,7 @@ _BETWEEN_EVENTS_S = 2
 _USUAL_EVENT_S = 20
 _LONGEST_AROUSING_S = 90
 _RUN_S = 180
+_FLICKER_PCT = 1
 
 
 def breathing_events(
@@ -48,9 +49,18 @@ def breathing_events(
     depths_pct = _depths_pct(found, caused, spo2, delay_s)
     events = [
         Event(onset_s, end_s - onset_s, kind, channel, Status.SUGGESTED, reason=evidence, desaturation_pct=depth_pct)
-        for (onset_s, end_s, kind, channel, evidence), depth_pct in zip(found, depths_pct, strict=True)
+        for (onset_s, end_s, kind, channel, evidence, _), depth_pct in zip(found, depths_pct, strict=True)
     ]
-    return [_explained(*pair, rules) for pair in zip(events, consequences(events, arousals, rules), strict=True)]
+    return [
+        _explained(event, followed, rules)
+        for event, reduction, followed in zip(events, found, consequences(events, arousals, rules), strict=True)
+        if not (reduction.borderline and _passed_unnoticed(followed))
+    ]
+
+
+def _passed_unnoticed(followed: Consequences) -> bool:
+    """Whether the oximeter worked and saw nothing, and no arousal followed: the mouth may have done the breathing."""
+    return not followed.arousal and followed.desaturation_pct is not None and followed.desaturation_pct <= _FLICKER_PCT
 
 
 def _circulation_delay_s(share: Floats, desaturations: Sequence[Desaturation]) -> float:

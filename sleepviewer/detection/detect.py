@@ -18,7 +18,7 @@ from sleepviewer.detection.positions import find_positions
 from sleepviewer.detection.snoring import find_snoring
 from sleepviewer.detection.sources import Sources
 from sleepviewer.detection.ventilation import bad_signal, read_ventilation
-from sleepviewer.indices.signals import read_signals
+from sleepviewer.indices.signals import read_signals, seconds_within
 
 _SHORTEST_S = 20
 
@@ -94,7 +94,8 @@ class _Night:
         least_pct = min(self._rules.desaturation_1a_pct, self._rules.desaturation_1b_pct)
         self._spo2, self._desaturations = spo2, find_desaturations(spo2, least_pct)
         self.add([fall.event(oximeter.label) for fall in self._desaturations])
-        self.add(bad_signal(np.isnan(oximeter.values), 1, oximeter.label, "the oximeter gives no valid reading"))
+        invalid = np.isnan(oximeter.values) & ~seconds_within(self._signals.gaps, len(spo2))
+        self.add(bad_signal(invalid, 1, oximeter.label, "the oximeter gives no valid reading"))
 
     def find_positions(self) -> None:
         sensor = self._signals.position

@@ -34,6 +34,7 @@ class Reduction(NamedTuple):
     type: EventType
     channel: str
     evidence: str
+    borderline: bool = False  # an apnea that measures a little less than the rule's fall
 
 
 class Search(NamedTuple):
@@ -66,9 +67,10 @@ def find_apneas(ventilation: Ventilation, rules: Rules) -> list[Reduction]:
         if len(core := first + np.flatnonzero(cores[first:stop])):
             kind, effort = _apnea_type(ventilation, core[0], core[-1])
             sensor = flow.at(first, stop)
-            evidence = f"{_name(sensor.label, sensor.kind)} fell {1 - np.median(share[core]):.0%}, {effort}"
+            fall_pct = round(100 * (1 - float(np.median(share[core]))))
+            evidence = f"{_name(sensor.label, sensor.kind)} fell {fall_pct}%, {effort}"
             onset_s, end_s = max(first / RATE_HZ - _EDGE_S, 0), min(stop / RATE_HZ + _EDGE_S, len(share) / RATE_HZ)
-            apneas.append(Reduction(onset_s, end_s, kind, sensor.label, evidence))
+            apneas.append(Reduction(onset_s, end_s, kind, sensor.label, evidence, fall_pct < rules.apnea_fall_pct))
     return apneas
 
 

@@ -32,7 +32,7 @@ class Preferred:
     share: Floats
 
     def at(self, first: int, stop: int) -> Excursion:
-        return self.sensors[np.bincount(self.choice[first:stop]).argmax()]
+        return self.sensors[int(np.bincount(self.choice[first:stop]).argmax())]
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,9 +12,11 @@ from msgspec.structs import replace
 from sleepviewer.core import (
     EPOCH_S,
     SILENT,
+    Annotation,
     Event,
     EventType,
     Floats,
+    Lights,
     Monitor,
     Pass,
     Scoring,
@@ -25,12 +27,13 @@ from sleepviewer.core import (
 from sleepviewer.core.files import replacing
 from sleepviewer.simulation import breathing, muscles
 from sleepviewer.simulation.brain import head_signals
-from sleepviewer.simulation.plan import EYES_CLOSED, EYES_OPEN, Plan, plan_night
+from sleepviewer.simulation.plan import EYES_CLOSED, EYES_OPEN, LIGHTS_OFF_S, Plan, plan_night
 from sleepviewer.simulation.sensors import Sensors
 from sleepviewer.simulation.waves import CONTROL_HZ, RATE_HZ, smoothed
 
 PATIENT_CODE = "SIMULATED"
 _START = Start(dt.date(2025, 1, 1), dt.time(22, 45))
+_GOOD_SENSORS = Sensors()
 _HOURS = (0.05, 24)
 _ANGLES = {EventType.SUPINE: 0, EventType.RIGHT: 90, EventType.LEFT: -90}
 
@@ -48,7 +51,6 @@ _LAYOUTS = {
     **dict.fromkeys((*_HEAD, "Chin", *_LEGS.values(), "Snore"), _Layout(RATE_HZ, "uV", (-800, 800))),
     "ECG": _Layout(RATE_HZ, "mV", (-5, 5)),
     **dict.fromkeys(_BREATHING.values(), _Layout(breathing.BREATHING_HZ, "", (-4, 4))),
-    # One digital step is one unit, so that whole numbers stay whole.
     "SpO2": _Layout(1, "%", (0, 100)),
     "Pulse": _Layout(1, "bpm", (0, 250)),
     "Position": _Layout(1, "deg", (-180, 180)),
@@ -63,7 +65,7 @@ def write_simulated_night(
     seed: int = 0,
     ahi: float = 16,
     breaths_per_min: float = 14,
-    sensors: Sensors = Sensors(),  # noqa: B008 (it is frozen)
+    sensors: Sensors = _GOOD_SENSORS,
     channels: Collection[str] = CHANNELS,
     monitor: Monitor = SILENT,
 ) -> Scoring:
@@ -76,13 +78,13 @@ def write_simulated_night(
     if unknown := set(channels) - set(CHANNELS):
         raise SleepviewerError(f"cannot simulate {', '.join(sorted(unknown))}; choose from {', '.join(CHANNELS)}")
     plan = plan_night(np.random.default_rng(seed), round(hours * 3600 / EPOCH_S), ahi, breaths_per_min)
-    signals = []
+    signals: list[edfio.EdfSignal] = []
     for label, samples in _signals(plan, seed, sensors, channels):
         monitor.step(len(signals) / (len(channels) + 1), "Simulating a night")
         if label in channels:
             signals.append(_edf_signal(label, samples, sensors))
-    notes = [(event.onset_s, event.duration_s, event.type.value) for event in (EYES_OPEN, EYES_CLOSED)]
-    marks = [(plan.lights.off_s, None, "Lights off"), (plan.lights.on_s, None, "Lights on")]
+    notes = [Annotation(event.onset_s, event.duration_s, event.type.value) for event in (EYES_OPEN, EYES_CLOSED)]
+    marks = [Annotation(LIGHTS_OFF_S, None, "Lights off"), Annotation(plan.lights_on_s, None, "Lights on")]
     edf = edfio.Edf(
         signals,
         patient=edfio.Patient(code=PATIENT_CODE, name="Simulated_night"),
@@ -135,6 +137,7 @@ def _edf_signal(label: str, samples: Floats, sensors: Sensors) -> edfio.EdfSigna
         label=label,
         physical_dimension=unit,
         physical_range=(low, high),
+        # A slow channel's digital step is one unit, so that whole numbers stay whole.
         digital_range=(int(low), int(high)) if rate_hz == 1 else (-32767, 32767),
     )
 
@@ -154,7 +157,7 @@ def _truth(plan: Plan, sensors: Sensors) -> Scoring:
         stages=plan.stages,
         statuses=(Status.SCORED,) * len(plan.stages),
         events=tuple(sorted(events, key=lambda event: event.onset_s)),
-        lights=plan.lights,
+        lights=Lights(LIGHTS_OFF_S, plan.lights_on_s),
         start=_START,
         scorer="Simulator",
         completed=frozenset(Pass),

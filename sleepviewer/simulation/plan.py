@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from sleepviewer.core import EPOCH_S, MODEL_STAGES, SLEEP_STAGES, Event, EventType, Floats, Integers, Lights, Stage
+from sleepviewer.core import EPOCH_S, MODEL_STAGES, SLEEP_STAGES, Event, EventType, Floats, Integers, Stage
 from sleepviewer.simulation.waves import CONTROL_HZ, wander
 
 W, N1, N2, N3, R = MODEL_STAGES
@@ -45,8 +45,8 @@ class Plan:
         return len(self.stages) * EPOCH_S
 
     @property
-    def lights(self) -> Lights:
-        return Lights(LIGHTS_OFF_S, self.duration_s - EPOCH_S)
+    def lights_on_s(self) -> int:
+        return self.duration_s - EPOCH_S
 
     @property
     def turns_s(self) -> list[float]:

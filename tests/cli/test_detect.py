@@ -1,8 +1,11 @@
 import csv
 
+import numpy as np
 import pytest
 
+from sleepviewer.cli import detect
 from sleepviewer.core import APNEAS, BREATHING_EVENTS, Event, EventType, Scoring, Status
+from sleepviewer.detection.apnea_minutes import ApneaMinutes
 from sleepviewer.detection.detect import detect_events
 from sleepviewer.formats.scorings.reading import read_scoring
 from sleepviewer.formats.scorings.writing import write_scoring
@@ -68,7 +71,15 @@ def test_one_sensor_is_enough(run, night, tmp_path, channel):
     assert run("detect", night, "-o", tmp_path / "out.events.csv", "--minutes", tmp_path / "minutes.csv")[0] == 0
     minutes = rows(tmp_path / "minutes.csv")
     assert [float(row["onset_s"]) for row in minutes] == list(range(0, 18 * 60, 60))
-    assert any(row["p_apnea"] for row in minutes) == (channel != "Snore")
+
+
+def test_the_estimate_is_called_one_and_unknown_minutes_are_empty(run, night, tmp_path, monkeypatch):
+    estimate = ApneaMinutes(np.array([0.25, np.nan]), ("SpO2",), 21.4, "moderate")
+    monkeypatch.setattr(detect, "apnea_minutes", lambda *_: estimate)
+    simulate(night, ["SpO2"])
+    _, output, _ = run("detect", night, "-o", tmp_path / "out.edf", "--minutes", tmp_path / "minutes.csv")
+    assert "Estimate from SpO2 alone, not a scored AHI: 21 events an hour (moderate)" in output
+    assert [row["p_apnea"] for row in rows(tmp_path / "minutes.csv")] == ["0.25", ""]
 
 
 @pytest.mark.parametrize(

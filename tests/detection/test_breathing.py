@@ -94,6 +94,12 @@ def test_a_persons_arousal_confirms_a_hypopnea_under_1a_only():
     assert hypopnea.reason.endswith("SpO2 held; an arousal followed; meets rule 1A")
 
 
+def test_an_apnea_just_short_of_the_fall_needs_something_to_follow_it():
+    flow = breathing((400, 24, 0.125))
+    assert not events(None, oximeter(), Thermistor=flow)
+    assert [event.type for event in events(None, oximeter((444, 2)), Thermistor=flow)] == [EventType.APNEA]
+
+
 def test_one_desaturation_makes_one_event():
     assert len(events(None, oximeter((450, 4)), Flow=breathing((396, 12, 0.5), (420, 12, 0.5)))) == 1
     found = events(None, oximeter((444, 6)), Flow=breathing(APNEA))

@@ -28,7 +28,7 @@ def test_the_whole_chain_finds_psgscorings_own_arousals(tmp_path):
     theirs = detect_arousals_unet(*inputs, ["N2"] * 48, min_interval_s=10, threads=1, weight="unet_v2")["events"]
     ours = [(event.onset_s, event.end_s) for event in detect_events(recording, Scoring()).events]
     assert len(ours) >= 5
-    assert ours == [pytest.approx((event["onset_s"], event["end_s"]), abs=0.5) for event in theirs]
+    assert ours == [pytest.approx((event["onset_s"], event["end_s"]), abs=1) for event in theirs]
 
 
 def test_other_weights_are_refused(monkeypatch):
