@@ -8,8 +8,8 @@ from typing import ClassVar
 from sleepviewer.cohort.job import Night, Product, written_by
 from sleepviewer.core import SILENT, Monitor, Rules
 from sleepviewer.formats.scorings.options import NO_CHOICES, ReadOptions
-from sleepviewer.report.sources import report_file
-from sleepviewer.report.study import Study
+from sleepviewer.report.night import report_file
+from sleepviewer.report.one_night.study import Study
 from sleepviewer.report.writing import REPORT_FORMATS
 
 # The summary gets passed around, so only its file names say who the patients are.

@@ -11,9 +11,9 @@ from sleepviewer.agreement.study import Agreement, Comparison, study_agreement
 from sleepviewer.core import MODEL_STAGES, SILENT, Monitor
 from sleepviewer.core.files import refuse_to_overwrite
 from sleepviewer.formats.scorings.options import NO_CHOICES, ReadOptions
-from sleepviewer.report.agreement_folders import Cohort, read_cohort
-from sleepviewer.report.agreement_pages import agreement_document
-from sleepviewer.report.agreement_words import summary
+from sleepviewer.report.scorers.pages import agreement_document
+from sleepviewer.report.scorers.reading import Cohort, read_cohort
+from sleepviewer.report.scorers.words import summary
 from sleepviewer.report.writing import check_report_path, write_as
 
 

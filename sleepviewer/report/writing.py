@@ -6,9 +6,8 @@ from pathlib import Path
 import msgspec
 
 from sleepviewer.core import FormatError
-from sleepviewer.core.files import RESOURCES, write_atomically
-from sleepviewer.report import document as palette
-from sleepviewer.report.document import Document
+from sleepviewer.core.files import write_atomically
+from sleepviewer.report.layout.document import Document
 
 REPORT_FORMATS = {".pdf": "PDF", ".html": "Web page", ".json": "JSON"}
 
@@ -28,23 +27,11 @@ def write_as(path: Path, fields: Mapping[str, object], compose: Callable[[], Doc
     if ending == ".json":
         content = msgspec.json.format(msgspec.json.encode(fields, enc_hook=float), indent=1) + b"\n"
     elif ending == ".html":
+        from sleepviewer.report.layout.web_page import html_text
+
         content = html_text(compose()).encode(errors="replace")
     else:
-        from sleepviewer.report.pdf import pdf_bytes
+        from sleepviewer.report.layout.pdf import pdf_bytes
 
         content = pdf_bytes(compose())
     write_atomically(path, content)
-
-
-def html_text(document: Document) -> str:
-    import jinja2
-
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(RESOURCES / "templates"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["kind"] = lambda block: type(block).__name__
-    return environment.get_template("report.html").render(document=document, palette=palette)

@@ -16,7 +16,7 @@ from sleepviewer import open_recording
 from sleepviewer.core import AlphaFinding, Event, Patient, Rules, Signature, Status
 from sleepviewer.core import EventType as T
 from sleepviewer.report.night import write_report
-from sleepviewer.report.study import Estimate
+from sleepviewer.report.one_night.study import Estimate
 from sleepviewer.review.settings import Settings, save_settings
 from tests.indices.nights import every, night
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QPainter, QTextLayout, QTextOption
 from PySide6.QtSvg import QSvgRenderer
 
-from sleepviewer.report.document import (
+from sleepviewer.report.layout.document import (
     ACCENT,
     FONT_FAMILY,
     FONTS,

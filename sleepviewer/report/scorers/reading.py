@@ -14,7 +14,7 @@ from sleepviewer.core.prediction import most_likely_stages
 from sleepviewer.core.recording import DAY_S
 from sleepviewer.formats.scorings.alignment import real_date
 from sleepviewer.formats.scorings.options import ReadOptions
-from sleepviewer.report.agreement_files import Shelf, paired, shelves_in
+from sleepviewer.report.scorers.pairing import Shelf, paired, shelves_in
 from sleepviewer.review.sources import load_scoring
 
 _UNCHECKED = "Epochs of the scorers that are unchecked suggestions, and so are left out"

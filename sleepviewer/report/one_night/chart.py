@@ -10,8 +10,8 @@ from sleepviewer.dsp.runs import runs
 from sleepviewer.indices.positions import POSITION_ORDER
 from sleepviewer.indices.sleep import UNSCORABLE
 from sleepviewer.indices.timeline import Timeline
-from sleepviewer.report.document import ACCENT, INK, MUTED, PANEL, RULE, Chart
-from sleepviewer.report.drawing import Drawing, Point, Scale
+from sleepviewer.report.layout.document import ACCENT, INK, MUTED, PANEL, RULE, Chart
+from sleepviewer.report.layout.drawing import Drawing, Point, Scale
 
 _WIDTH, _LEFT, _RIGHT = 1000, 152, 984
 _STAGE_ROW, _ROW, _GAP = 26, 18, 14

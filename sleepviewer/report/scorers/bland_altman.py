@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from sleepviewer.core import Floats
-from sleepviewer.report.document import ACCENT, INK, MUTED, PANEL, RULE, Chart
-from sleepviewer.report.drawing import Drawing, Scale
+from sleepviewer.report.layout.document import ACCENT, INK, MUTED, PANEL, RULE, Chart
+from sleepviewer.report.layout.drawing import Drawing, Scale
 
 _COLUMNS, _CELL_WIDTH, _CELL_HEIGHT = 4, 250, 196
 _LIMIT_SD = 1.96

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from sleepviewer.core import MODEL_STAGES, EventType, Scoring, Status
 from sleepviewer.indices.figure import Figure, Figures, Part, Period
-from sleepviewer.report.document import Block, Cell, Columns, Heading, Table, Text
+from sleepviewer.report.layout.document import Block, Cell, Columns, Heading, Table, Text
 
 _BREATHING_ROWS = (
     ("Obstructive apneas", "obstructive_apnea_count", "oai"),

@@ -9,10 +9,7 @@ from sleepviewer import __version__
 from sleepviewer.agreement.bootstrap import SEED, Interval
 from sleepviewer.agreement.study import EPOCH_FIGURES, SLEEP_INDICES, Agreement, Comparison
 from sleepviewer.core import MODEL_STAGES, Floats
-from sleepviewer.report.agreement_folders import Cohort
-from sleepviewer.report.agreement_words import bounds, is_share, number, summary
-from sleepviewer.report.bland_altman import bland_altman
-from sleepviewer.report.document import (
+from sleepviewer.report.layout.document import (
     MUTED,
     Block,
     Cell,
@@ -25,6 +22,9 @@ from sleepviewer.report.document import (
     Tile,
     Tiles,
 )
+from sleepviewer.report.scorers.bland_altman import bland_altman
+from sleepviewer.report.scorers.reading import Cohort
+from sleepviewer.report.scorers.words import bounds, is_share, number, summary
 
 _MOST_SCORERS_IN_A_TABLE = 12
 _NAMES = {

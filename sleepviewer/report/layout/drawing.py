@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from html import escape
 from typing import NamedTuple
 
-from sleepviewer.report.document import FONT_FAMILY, MUTED, Chart
+from sleepviewer.report.layout.document import FONT_FAMILY, MUTED, Chart
 
 Point = tuple[float, float]
 

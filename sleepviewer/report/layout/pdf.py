@@ -8,8 +8,18 @@ from PySide6.QtCore import QBuffer, QCoreApplication, QLocale, QMarginsF
 from PySide6.QtGui import QFontDatabase, QPageSize, QPainter, QPdfWriter
 
 from sleepviewer.core import SleepviewerError
-from sleepviewer.report.document import ACCENT, INK, MUTED, RULE, Document
-from sleepviewer.report.strips import DOTS_PER_POINT, Strip, Style, block_strips, box, paragraph, row, stack, text
+from sleepviewer.report.layout.document import ACCENT, INK, MUTED, RULE, Document
+from sleepviewer.report.layout.strips import (
+    DOTS_PER_POINT,
+    Strip,
+    Style,
+    block_strips,
+    box,
+    paragraph,
+    row,
+    stack,
+    text,
+)
 
 _MARGIN = 42  # lengths are in points
 _TOP = 30

@@ -1,0 +1,1 @@
+"""What both reports are made of, and how it becomes HTML or PDF."""
