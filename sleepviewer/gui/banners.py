@@ -62,6 +62,7 @@ class Banners(QWidget):
             close.setText("✕")
             close.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             close.setAccessibleName("Close this message")
-            close.clicked.connect(lambda: (self._closed.add(banner.text), row.hide()))
+            close.clicked.connect(lambda: self._closed.add(banner.text))
+            close.clicked.connect(row.hide)
             layout.addWidget(close)
         return row

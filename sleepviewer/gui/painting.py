@@ -29,10 +29,11 @@ def draw_text(
     """Draw one line, shortened to fit, and return its width."""
     painter.setFont(face)
     painter.setPen(colour)
-    metrics = painter.fontMetrics()
-    line = metrics.elidedText(" ".join(text.splitlines()), Qt.TextElideMode.ElideRight, int(box.width()))
+    metrics, line = painter.fontMetrics(), " ".join(text.splitlines())
+    if (width := metrics.horizontalAdvance(line)) > box.width():
+        line = metrics.elidedText(line, Qt.TextElideMode.ElideRight, int(box.width()))
     painter.drawText(box, align, line)
-    return metrics.horizontalAdvance(line)
+    return min(width, box.width())
 
 
 def draw_line(painter: QPainter, x: Floats, y: Floats, colour: QColor, *, smooth: bool = True) -> None:
@@ -45,7 +46,7 @@ def draw_line(painter: QPainter, x: Floats, y: Floats, colour: QColor, *, smooth
     for start, stop in runs(np.isfinite(y)).tolist():
         points = QPolygonF()
         points.resize(stop - start)
-        memory = shiboken6.VoidPtr(points.data(), (stop - start) * 16, True)
+        memory = shiboken6.VoidPtr(points.data(), (stop - start) * 16, True)  # type: ignore[call-arg, arg-type]
         table = np.frombuffer(memory, np.float64).reshape(-1, 2)  # type: ignore[call-overload]
         table[:, 0], table[:, 1] = x[start:stop], y[start:stop]
         painter.drawPolyline(points)

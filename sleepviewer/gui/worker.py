@@ -1,17 +1,18 @@
 """The far end of a job that runs in a process of its own. It imports no Qt."""
 
-import multiprocessing
 import os
 import signal
 import sys
 import threading
 from collections.abc import Callable
-from multiprocessing.connection import Connection
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sleepviewer.core import Monitor, SleepviewerError
 from sleepviewer.core.errors import describe
 from sleepviewer.gui.errorlog import log_error
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 Work = Callable[..., Any]
 Send = Callable[[str, object], object]
@@ -29,7 +30,9 @@ def perform(work: Work, send: Send, cancelled: Callable[[], bool], *, previews: 
         send("failed", describe(error))
 
 
-def serve(work: Work, window: Connection, previews: bool) -> None:
+def serve(work: Work, window: "Connection", previews: bool) -> None:
+    import multiprocessing
+
     if sys.platform != "win32":
         os.nice(15)
     # Leaving by an exception lets half-written files be cleared away.

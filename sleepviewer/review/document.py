@@ -81,7 +81,7 @@ class _Array(Struct):
 
 
 def _pack(array: np.ndarray[Any, Any]) -> _Array:
-    return _Array(array.dtype.name, list(array.shape), array.tobytes())  # type: ignore[arg-type]
+    return _Array(array.dtype.name, list(array.shape), array.tobytes())
 
 
 def _unpack(_: object, value: object) -> np.ndarray[Any, Any]:

@@ -79,7 +79,7 @@ class Suggestions:
     def update(self, work: Work) -> None:
         """Work out `stages` anew."""
         count = len(self.stages)
-        stages = list(self.favoured) if self.model else [None] * count
+        stages = list(self.favoured if self.model else (None,) * count)
         if self.model:
             for epoch, stage in self.shown.items():
                 stages[epoch] = stage

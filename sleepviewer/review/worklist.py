@@ -32,7 +32,7 @@ class Study(NamedTuple):
 
 def list_studies(folder: Path, monitor: Monitor = SILENT) -> list[Study]:
     paths = find_recordings(folder)
-    studies = []
+    studies: list[Study] = []
     for path in paths:
         monitor.step(len(studies) / len(paths))
         studies.append(study_of(path))

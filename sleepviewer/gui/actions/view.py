@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _WHOLE_NIGHT_S = 10_000_000
 _PAGES_S = (5, 10, 15, 30, 60, 120, 180, 300, 600, 1800, 3600, _WHOLE_NIGHT_S)
 _NEXT_SIDES: dict[Sides, Sides] = {"recommended": "backup", "backup": "both", "both": "recommended"}
-_SIDES_TEXT = {"recommended": "the recommended EEG", "backup": "the backup EEG", "both": "the EEG of both sides"}
+SIDES_TEXT = {"recommended": "the recommended EEG", "backup": "the backup EEG", "both": "the EEG of both sides"}
 
 
 def _set_page(window: "Window", pane: Pane, page_s: int) -> None:
@@ -48,7 +48,7 @@ def _next_sides(window: "Window") -> None:
     before = night.lanes
     night.set_montage(replace(night.montage, sides=_NEXT_SIDES[night.montage.sides]))
     changed = night.lanes != before
-    window.say(f"Showing {_SIDES_TEXT[night.montage.sides]}." if changed else "This montage has no backup derivations.")
+    window.say(f"Showing {SIDES_TEXT[night.montage.sides]}." if changed else "This montage has no backup derivations.")
 
 
 def _scale_eeg(window: "Window", factor: float) -> None:

@@ -73,6 +73,8 @@ class CompareDialog(Form):
         )
         self.matches.setFixedHeight(self.matrix.height())
         pair, tables = QHBoxLayout(), QHBoxLayout()
+        pair.setSpacing(10)
+        tables.setSpacing(10)
         for widget in (label("Rows"), self.reference, label("Columns"), self.other, self.figures):
             pair.addWidget(widget, int(widget is self.figures))
         tables.addWidget(self.matrix)

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from sleepviewer.core.derivations import MASTOIDS, named_derivation, standard_derivations
 from sleepviewer.core.montage import Trace, derivation_of, standard_trace
+from sleepviewer.gui.actions.view import SIDES_TEXT
 from sleepviewer.gui.dialogs.form import Form, choice, number, tick
 
 if TYPE_CHECKING:
@@ -42,7 +43,11 @@ class TracesDialog(Form):
         self.add_text(
             "Tick the traces to show, and drag them into order. View > Montage saves all of this under a name."
         )
+        self._columns.setSpacing(10)
         self.rows.addRow(self._columns)
+        sides = choice(SIDES_TEXT, night.montage.sides)
+        sides.activated.connect(lambda: night.set_montage(replace(night.montage, sides=sides.currentData())))
+        self.rows.addRow("Of the ticked EEG, show", sides)
         for text, action in (
             ("Up", lambda: self._move(-1)),
             ("Down", lambda: self._move(1)),

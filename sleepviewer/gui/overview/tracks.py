@@ -63,9 +63,9 @@ def draw_hypnogram(canvas: Canvas, stages: Sequence[Stage | None]) -> None:
     painter, box, theme = canvas.painter, canvas.box, canvas.theme
     row = box.height() / len(HYPNOGRAM_ORDER)
     levels = {stage: box.top() + (index + 0.5) * row for index, stage in enumerate(HYPNOGRAM_ORDER)}
-    for stage, y in levels.items():
+    for name, y in levels.items():
         painter.fillRect(QRectF(box.left(), round(y), box.width(), 1), QColor(theme.grid))
-        canvas.draw_scale(stage, y)
+        canvas.draw_scale(name, y)
     runs = [(stage, len(list(run))) for stage, run in groupby(stages)]
     edges_s = np.cumsum([0, *(length for _, length in runs)]) * EPOCH_S
     heights = np.array([levels.get(stage, np.nan) if stage else np.nan for stage, _ in runs])

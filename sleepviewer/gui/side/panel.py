@@ -96,7 +96,8 @@ class SidePanel(QWidget):
     def _show_figures(self) -> None:
         if not (figures := self._analysis.figures):
             return
-        self.indices.set_rows(figures.main)
+        stages = [figures[f"{stage}_pct"] for stage in ("n1", "n2", "n3", "r")] if figures.index_name == "AHI" else []
+        self.indices.set_rows([*figures.main, *stages])
         notes = ["* Includes suggestions that nobody has checked."] if figures.provisional else []
         detections = self._night.review.detections
         if (minutes := detections and detections.minutes) and minutes.estimated_index is not None:

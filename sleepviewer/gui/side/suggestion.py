@@ -25,10 +25,10 @@ def suggestion_notes(night: Night) -> list[str]:
         notes.append(f"{stage} is suggested by {imported.source}.")
     if model := suggestions.model:
         first, favoured = model.first_answer[epoch], suggestions.favoured[epoch]
-        if first and first != stage:
-            notes.append(f"The model said {first}." if notes else f"Learned from you; the model first said {first}.")
-        elif favoured not in (stage, None) and epoch not in night.review.work.decisions:
+        if not notes and favoured not in (stage, None) and epoch not in night.review.work.decisions:
             notes.append(f"Since you saw it, {favoured} has become more likely.")
+        elif first and first != stage:
+            notes.append(f"The model said {first}." if notes else f"Changed: the model first said {first}.")
         if first == Stage.U:
             notes.append("No EEG has a signal here.")
         elif lost := [label for label, flags in model.prediction.lost.items() if flags[epoch]]:

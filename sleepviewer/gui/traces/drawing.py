@@ -1,6 +1,8 @@
 """The picture of a page: grid, traces and labels. It is the same whatever is scored, and any thread may draw it."""
 
 import math
+from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -13,7 +15,7 @@ from sleepviewer.dsp.envelopes import envelope
 from sleepviewer.gui.painting import CENTRE, MARGIN_PX, RIGHT, blank_image, draw_line, draw_text, tick_step_s, ticks_s
 from sleepviewer.gui.theme import font
 from sleepviewer.gui.traces.lanes import BRAIN_KINDS, BURSTY_KINDS, READOUT_KINDS, Lane, read_trace
-from sleepviewer.gui.traces.page import AXIS_PX, Page
+from sleepviewer.gui.traces.page import AXIS_PX, Page, Span
 from sleepviewer.gui.traces.readouts import draw_readout
 from sleepviewer.gui.traces.slow_waves import draw_slow_waves
 
@@ -32,7 +34,7 @@ def draw_page(recording: Recording, page: Page, monitor: Monitor = SILENT) -> QI
                 draw_readout(painter, recording, page, lane, colour_of(lane, page))
             else:
                 _draw_trace(painter, recording, page, lane, monitor)
-        _draw_margin(painter, page)
+        painter.drawImage(0, 0, _margin(replace(page, span=Span(0, round(page.span.length_s, 3)), slow_waves_in=None)))
     return image
 
 
@@ -95,9 +97,17 @@ def _outline(recording: Recording, page: Page, lane: Lane, monitor: Monitor) -> 
     return np.concatenate(times_s), np.concatenate(values)
 
 
+@lru_cache(maxsize=4)
+def _margin(page: Page) -> QImage:
+    """It is the same for every page of a pane, and text is slow to draw."""
+    image = blank_image(MARGIN_PX, page.height, page.ratio, page.theme.panel)
+    with QPainter(image) as painter:
+        _draw_margin(painter, page)
+    return image
+
+
 def _draw_margin(painter: QPainter, page: Page) -> None:
     theme = page.theme
-    painter.fillRect(QRectF(0, 0, MARGIN_PX, page.height), QColor(theme.panel))
     painter.fillRect(QRectF(MARGIN_PX - 1, 0, 1, page.height), QColor(theme.line))
     draw_text(painter, QRectF(8, 0, MARGIN_PX - 16, AXIS_PX), _page_length(page), theme.muted, font(10))
     for lane, box in page.boxes.items():

@@ -93,7 +93,7 @@ def _fit_to(glances: list[Floats], kind: Kind) -> Fit:
     sizes = (highs - lows)[highs > lows]
     size = max(_quantile(sizes, 0.6), float(np.ptp(means))) if len(sizes) else float(np.ptp(means)) or 1
     if kind in BURSTY_KINDS and len(sizes):
-        size = max(_quantile(sizes, 1), 4 * _quantile(sizes, 0))
+        size = float(np.clip(sizes.max(), 4 * sizes.min(), 12 * sizes.min()))
     if kind == Kind.ECG:
         top, bottom = _quantile(highs, 0.5), _quantile(lows, 0.5)
         r_wave_up = 1 if top - middle >= middle - bottom else -1

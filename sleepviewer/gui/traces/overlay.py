@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from sleepviewer.core import BREATHING_EVENTS, EPOCH_S, Event, EventType, Status
+from sleepviewer.core import BREATHING_EVENTS, EPOCH_S, POSITIONS, Event, EventType, Status
 from sleepviewer.gui.night import Night
 from sleepviewer.gui.painting import CENTRE, draw_text
 from sleepviewer.gui.theme import Theme, font
@@ -17,6 +17,17 @@ from sleepviewer.gui.traces.placing import lane_of
 
 # A hypopnea is judged with its arousal in view, and the other way round.
 _ECHOED_TYPES = BREATHING_EVENTS | {EventType.AROUSAL}
+_SHORT_NAMES = {
+    EventType.OBSTRUCTIVE_APNEA: "OA",
+    EventType.CENTRAL_APNEA: "CA",
+    EventType.MIXED_APNEA: "MA",
+    EventType.HYPOPNEA: "Hyp",
+    EventType.OBSTRUCTIVE_HYPOPNEA: "OH",
+    EventType.CENTRAL_HYPOPNEA: "CH",
+    EventType.DESATURATION: "Desat",
+    EventType.AROUSAL: "Ar",
+    EventType.LIMB_MOVEMENT: "LM",
+}
 _LEAST_WIDTH_PX = 3
 _RIBBON_PX = 6
 _MOST_DETAILED = 300
@@ -48,7 +59,8 @@ def event_name(event: Event) -> str:
 
 
 def event_size(event: Event) -> str:
-    parts = [f"{event.duration_s:.1f} s"] if event.duration_s else []
+    length = f"{event.duration_s:.1f} s" if event.duration_s < 300 else f"{event.duration_s / 60:.0f} min"
+    parts = [length] if event.duration_s else []
     if event.desaturation_pct:
         parts.append(f"−{event.desaturation_pct:.0f}%")
     return ", ".join(parts)
@@ -64,17 +76,35 @@ def draw_events(painter: QPainter, placed: Sequence[Placed], selected: Event | N
         style = Qt.PenStyle.DashLine if suggested else Qt.PenStyle.SolidLine
         painter.setPen(QPen(colour, 2 if event == selected else 0, style))
         painter.drawRect(box.toRect())
-        is_mark = not event.duration_s or event.type == EventType.COMMENT
-        if box.width() >= 44 or is_mark or event == selected:
-            text = f"{event_name(event)}{'?' if suggested else ''}  {event_size(event)}".strip()
-            draw_tag(painter, box, text, colour, theme, 260 if is_mark or event == selected else box.width())
+        _name_event(painter, event, box, theme)
+
+
+def _name_event(painter: QPainter, event: Event, box: QRectF, theme: Theme) -> None:
+    """Write as much as fits, on the box's edge: the trace inside is what the event is judged by."""
+    colour, doubt = theme.of_event(event.type), "?" * (event.status == Status.SUGGESTED)
+    if not event.duration_s or event.type == EventType.COMMENT or event.type in POSITIONS:
+        draw_tag(painter, box, event_name(event) + doubt, colour, theme, 260)
+        return
+    painter.setFont(font(10, bold=True))
+    long, short = event_name(event) + doubt, _SHORT_NAMES.get(event.type, event.type) + doubt
+    for text in (
+        f"{long}  {event_size(event)}",
+        f"{short}  {event_size(event)}",
+        f"{short} {event.duration_s:.0f} s",
+        short,
+    ):
+        if painter.fontMetrics().horizontalAdvance(text) + 10 <= max(box.width(), 40):
+            # A desaturation begins high in its lane.
+            top = box.bottom() - 9 if event.type == EventType.DESATURATION else max(box.top() - 8, AXIS_PX)
+            draw_tag(painter, QRectF(box.left() + 2, top, 0, 0), text, colour, theme, 400)
+            return
 
 
 def draw_tag(painter: QPainter, box: QRectF, text: str, colour: QColor, theme: Theme, most_px: float) -> None:
     """Write in a box's upper left corner, on a backing that keeps the words clear of the trace."""
     painter.setFont(font(10, bold=True))
     width = min(painter.fontMetrics().horizontalAdvance(text) + 8, most_px - 2)
-    tag = QRectF(min(box.left() + 1, painter.window().width() - width), box.top() + 1, width, 13)
+    tag = QRectF(min(box.left() + 1, painter.window().width() - width), box.top() + 1, width, 12)
     backing = QColor(theme.paper)
     backing.setAlpha(205)
     painter.fillRect(tag, backing)

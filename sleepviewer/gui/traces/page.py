@@ -10,7 +10,7 @@ from PySide6.QtCore import QRectF
 from sleepviewer.core import EPOCH_S, Rules
 from sleepviewer.gui.painting import MARGIN_PX
 from sleepviewer.gui.theme import Theme
-from sleepviewer.gui.traces.lanes import Lane
+from sleepviewer.gui.traces.lanes import BRAIN_KINDS, Lane
 
 AXIS_PX = 24
 PX_PER_MM = 96 / 25.4  # Qt's pixels are nominal ones, the same size on a dense screen
@@ -72,7 +72,9 @@ class Page:
     @cached_property
     def boxes(self) -> dict[Lane, QRectF]:
         heights = [lane.trace.height for lane in self.lanes]
-        area = self.area.adjusted(0, 4, 0, -2)
+        # The top trace has no neighbour whose room its slow waves could borrow.
+        headroom = self.height / 20 if self.lanes and self.lanes[0].kind in BRAIN_KINDS else 6
+        area = self.area.adjusted(0, headroom, 0, -2)
         unit = area.height() / (sum(heights) or 1)
         tops = accumulate(heights, initial=0.0)
         return {

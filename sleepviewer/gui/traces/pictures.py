@@ -36,7 +36,8 @@ class Pictures(QObject):
                 return None
         elif not future or future.cancel():
             self._pictures.pop(page, None)
-            (future := Future()).set_result(draw_page(self._recording, page))
+            future = Future()
+            future.set_result(draw_page(self._recording, page))
             self._pictures[page] = future
         if future.exception():
             del self._pictures[page]  # the file may be back by the next look

@@ -2,13 +2,13 @@
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from sleepviewer.core import EPOCH_S, Kind, Recording
 from sleepviewer.detection.slow_waves import slow_wave_spans
 from sleepviewer.gui.painting import RIGHT, draw_text
 from sleepviewer.gui.theme import font
-from sleepviewer.gui.traces.page import Page
+from sleepviewer.gui.traces.page import AXIS_PX, Page
 
 _N3_S = 6
 _PAD_S = 5
@@ -30,5 +30,8 @@ def draw_slow_waves(painter: QPainter, recording: Recording, page: Page) -> None
         painter.fillRect(page.between(first_s, last_s, band), page.theme.hue("blue", 38))
     if total_s := float(np.diff(spans_s).sum()):
         text = f"Slow waves {total_s:.1f} s" + ("" if frontal else f" on {lane.derivation.label}, which is not frontal")
-        corner = QRectF(0, box.top() - 2, min(page.x(start_s + EPOCH_S), page.width) - 6, 15)
+        painter.setFont(font(11, bold=True))
+        width = painter.fontMetrics().horizontalAdvance(text) + 16
+        corner = QRectF(min(page.x(start_s + EPOCH_S), page.width) - 6 - width, 0, width, AXIS_PX - 6)
+        painter.fillRect(corner, QColor(page.theme.panel))
         draw_text(painter, corner, text, page.theme.hue("blue"), font(11, bold=total_s >= _N3_S), RIGHT)

@@ -1,0 +1,124 @@
+"""Make the guide's pictures, by taking the demo night from opening to signing in the real window.
+
+python docs/make_screenshots.py [FOLDER]
+"""
+
+import os
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication, QDialog, QWidget
+
+from sleepviewer import open_review
+from sleepviewer.core import EPOCH_S, EventType, Scoring, Stage
+from sleepviewer.formats.scorings.writing import write_scoring
+from sleepviewer.gui.application import style_application
+from sleepviewer.gui.window import Window
+from sleepviewer.review.importing import import_scoring
+from sleepviewer.simulation.night import write_simulated_night
+
+
+class Tour:
+    def __init__(self, pictures: Path) -> None:
+        self.pictures = pictures
+        self.window = Window()
+        self.window.set_scorer("demo")
+        self.window.resize(1600, 940)
+        self.window.show()
+
+    def wait(self, condition: Callable[[], object] = lambda: True) -> None:
+        """Wait for the condition, and then for the views that follow by a moment."""
+        quiet_since = time.monotonic()
+        while time.monotonic() - quiet_since < 1.2:
+            QApplication.processEvents()
+            time.sleep(0.01)
+            if not condition():
+                quiet_since = time.monotonic()
+
+    def run(self, *commands: str) -> None:
+        for command in commands:
+            self.window.menus.actions[command].trigger()
+
+    def shoot(self, name: str, widget: QWidget | None = None) -> None:
+        self.wait()
+        (widget or self.window).grab().save(str(self.pictures / f"{name}.png"))
+
+    def shoot_dialog(self, command: str, name: str) -> QDialog:
+        self.run(command)
+        dialog = [each for each in self.window.findChildren(QDialog) if each.isVisible()][-1]
+        self.shoot(name, dialog)
+        return dialog
+
+
+def stage(tour: Tour, truth: Scoring) -> None:
+    night = tour.window.night
+    tour.wait(lambda: night.review.detections and not night.jobs.shown)
+    night.go_to_epoch(night.review.counted_epochs.start)
+    while truth.stages[night.epoch] != Stage.N3:
+        tour.run(f"stage_{truth.stages[night.epoch]}")
+    apneas = [event for event in truth.events if event.type == EventType.OBSTRUCTIVE_APNEA]
+    night.go_to_time(
+        next(
+            event.onset_s
+            for event in apneas
+            if truth.stages[int(event.onset_s // EPOCH_S)] == Stage.N2 and event.onset_s > night.centre_s
+        )
+        + 10
+    )
+    tour.shoot("window")
+
+
+def score_events(tour: Tour) -> None:
+    side = tour.window.desk.side
+    side.tabs.setCurrentWidget(side.events)
+    side.events.kinds.setCurrentText("Breathing")
+    tour.run("dark", "lower_longer", "lower_longer", "next_suggestion", "accept_event", "accept_event")
+    tour.shoot("events")
+    tour.run("dark")
+    side.events.kinds.setCurrentIndex(0)
+
+
+def compare(tour: Tour, path: Path, truth: Scoring) -> None:
+    with open_review(path, "simulation") as other:
+        other.apply(import_scoring(other, truth, "the simulation"))
+    tour.shoot_dialog("compare", "compare").close()
+
+
+def sign(tour: Tour) -> None:
+    dialog = tour.shoot_dialog("sign", "sign-off")
+    dialog.name.setText("demo")
+    dialog.sign.click()
+    tour.window.show_worklist(tour.window.night.recording.path.parent)
+    tour.window.resize(1100, 260)
+    tour.shoot("worklist")
+
+
+def main() -> None:
+    pictures = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).with_name("images")
+    folder = Path(tempfile.mkdtemp()) / "Studies"
+    folder.mkdir()
+    os.environ.update(SLEEPVIEWER_HOME=str(folder.parent), QT_QPA_PLATFORM="offscreen")
+    style_application(QApplication())
+    truth = write_simulated_night(path := folder / "simulated-night.edf")
+    write_simulated_night(folder / "simulated-nap.edf", hours=0.5, seed=1)
+    tour = Tour(pictures)
+    tour.window.open_path(path)
+    stage(tour, truth)
+    score_events(tour)
+    for command in ("traces", "biocalibration"):
+        tour.shoot_dialog(command, command).close()
+    write_scoring(truth, scoring := folder / "simulated-night_lab.edf")
+    tour.window.desk.analysis.scorings_beside.append(scoring)
+    tour.shoot_dialog("import", "import").close()
+    compare(tour, path, truth)
+    sign(tour)
+    tour.window.close()
+    shutil.rmtree(folder.parent)
+
+
+if __name__ == "__main__":
+    main()
