@@ -18,6 +18,8 @@ _BASELINE_S = 120
 _BASELINE_STEP_S = 5
 _LONGEST_APNEA_S = 120
 _RAILED_S = 6
+_BESIDE_S = 20
+_FAR_BREATHS = 1.5  # a jolt saturates the amplifier, which then shows no breaths while it recovers
 _PERIOD_WINDOW_S = 32
 
 
@@ -55,15 +57,27 @@ def measure_excursion(label: str, kind: Kind, wave: Floats, failed: Flags) -> Ex
     usable = np.flatnonzero(~unusable)
     size = _breath_size(np.interp(np.arange(len(wave)), usable, wave[usable]), unusable)
     size[unusable] = np.nan
-    before, after = _baselines(size)
-    # A sensor's silence is a loss if it outlasts any apnea, or runs into a known loss.
-    for start, stop in runs(unusable | (size <= FAINT * np.fmax(before, after))):
-        if stop - start >= _LONGEST_APNEA_S * RATE_HZ or unusable[start:stop].any():
+    larger = np.fmax(*_baselines(size))
+    for start, stop in runs(unusable | (size <= FAINT * larger)):
+        if unusable[start:stop].any() or _is_loss(wave, start, stop, larger[start]):
             size[start:stop] = np.nan
     # An event ends in recovery, and a change of gain or position does not, so the lower side is the baseline.
     baseline = np.fmin(*_baselines(size))
     share = size / np.where(baseline > 0, baseline, np.nan)
     return Excursion(label, kind, share, np.isnan(size) & np.isfinite(wave))
+
+
+def _is_loss(wave: Floats, start: int, stop: int, breath: float) -> bool:
+    """Whether a silence outlasts any apnea, has no end or beginning, or lies far outside the breaths beside it."""
+    length_s = (stop - start) / RATE_HZ
+    if length_s < _RAILED_S:
+        return False
+    if start == 0 or stop == len(wave):
+        return length_s >= _BESIDE_S
+    reach = _BESIDE_S * RATE_HZ
+    levels = np.median(wave[max(start - reach, 0) : start]), np.median(wave[stop : stop + reach])
+    beyond = max(wave[start:stop].max() - max(levels), min(levels) - wave[start:stop].min())
+    return length_s >= _LONGEST_APNEA_S or beyond > _FAR_BREATHS * breath
 
 
 def _breath_size(wave: Floats, unusable: Flags) -> Floats:

@@ -149,6 +149,14 @@ def test_a_sensor_that_comes_off_or_rails_is_bad_signal(level):
     assert len(found.events) == 1
 
 
+def test_a_saturated_amplifier_and_a_sensor_taken_off_at_the_end_are_no_apneas():
+    flow = breathing((400, 30, 0), (820, 80, 0))
+    flow[400 * RATE_HZ : 430 * RATE_HZ] += np.linspace(6, 4, 30 * RATE_HZ)
+    found = detected(Thermistor=flow)
+    assert losses(found) == [about("Thermistor", 400, 430), about("Thermistor", 820, 900)]
+    assert len(found.events) == 2
+
+
 def test_another_sensor_shows_that_a_silent_one_is_off_and_takes_over():
     found = detected(Thermistor=breathing((360, 100, 0)), Nasal_Pressure=breathing(APNEA))
     assert losses(found) == [about("Thermistor", 360, 460)]
