@@ -99,8 +99,11 @@ def trials_of_person(model: EyeModel, runs: Sequence[Run]) -> Iterator[tuple[str
     for pair in (session for session in sessions if len(session) == 2):
         regions, is_closed = joined(pair)
         yield "Unseen people, both states in a recording", model.p_closed(regions), is_closed
+        turns = np.argsort(np.hstack([np.arange(run.measures.shape[1]) // 10 for run in pair]), kind="stable")
+        back, *others = (region[turns] for region in regions.measures)
+        yield "The same, changing every 20 s", model.p_closed(Regions(back, False, tuple(others))), is_closed[turns]
         p4 = np.hstack([run.samples[:1, : run.measures.shape[1] * WINDOW_S * RATE_HZ] for run in pair])
-        yield "The same by the alpha rule on P4", (ruled := alpha_rule(p4, RATE_HZ)), is_closed
+        yield "Both states, by the alpha rule on P4", (ruled := alpha_rule(p4, RATE_HZ)), is_closed
         if ((ruled > 0.5) == is_closed).mean() > 0.8:
             yield "Where that rule gets over 80%: the rule", ruled, is_closed
             yield "The same, P4 treated as occipital", model.p_closed(Regions(regions.back, True)), is_closed
@@ -108,6 +111,9 @@ def trials_of_person(model: EyeModel, runs: Sequence[Run]) -> Iterator[tuple[str
     first = np.arange(len(is_closed)) < len(joined(sessions[0])[1])
     refitted = model.p_closed(regions, (first & ~is_closed, first & is_closed))
     yield "Later runs, refitted to the first", refitted[~first], is_closed[~first]
+    brief = np.abs(np.arange(len(first)) + 0.5 - sessions[0][0].measures.shape[1]) < 30 / WINDOW_S
+    refitted = model.p_closed(regions, (brief & ~is_closed, brief & is_closed))
+    yield "The same, refitted to 30 s of each state", refitted[~first], is_closed[~first]
 
 
 def occipital_trials(folder: Path) -> Iterator[tuple[str, Floats, Flags]]:

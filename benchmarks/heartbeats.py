@@ -4,18 +4,14 @@ python benchmarks/heartbeats.py DATA    (the folder that holds heartbeats/ and a
 """
 
 import argparse
-import tempfile
 from pathlib import Path
 
-import edfio
 import numpy as np
 import wfdb
 from scipy.signal import resample_poly
 
 from sleepviewer.core import Floats
-from sleepviewer.core.derivations import derive
 from sleepviewer.detection.heartbeats import find_heartbeats
-from sleepviewer.formats.recordings import open_recording
 
 TOLERANCE_S = 0.15  # as in ANSI/AAMI EC57
 BEAT_SYMBOLS = list("NLRBAaJSVrFejnE/fQ?")
@@ -27,17 +23,6 @@ def labelled_record(signal: Path, labels: Path, ending: str) -> tuple[Floats, in
     record, marks = wfdb.read_record(signal, layout="uniform"), wfdb.read_annotations(labels, annotator=ending)
     samples, rate_hz = record.signals.values[:, 0], int(record.metadata.fs)
     return samples, rate_hz, marks.sample[np.isin(marks.symbol, BEAT_SYMBOLS) & (marks.sample < len(samples))] / rate_hz
-
-
-def beats_through_edf(samples: Floats, rate_hz: int) -> Floats:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        path = Path(folder) / "ecg.edf"
-        signal = edfio.EdfSignal(
-            samples[: len(samples) // rate_hz * rate_hz], rate_hz, label="ECG", physical_dimension="mV"
-        )
-        edfio.Edf([signal]).write(path)
-        recording = open_recording(path)
-        return find_heartbeats(recording, derive(recording.channels, 0))
 
 
 def matched_share(times_s: Floats, others_s: Floats) -> float:
@@ -58,7 +43,7 @@ def main() -> None:
         samples, own_hz, labelled_s = labelled_record(*record)
         cells = []
         for rate_hz, gain in VARIANTS.values():
-            found_s = beats_through_edf(gain * resample_poly(samples, rate_hz or own_hz, own_hz), rate_hz or own_hz)
+            found_s = find_heartbeats(gain * resample_poly(samples, rate_hz or own_hz, own_hz), rate_hz or own_hz)
             cells.append(
                 f"{100 * matched_share(labelled_s, found_s):.2f} / {100 * matched_share(found_s, labelled_s):.2f}"
             )

@@ -1,6 +1,7 @@
 """What the apnea models see of a night: scaled waves, and a row of features for each minute."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,8 @@ from sleepviewer.dsp.spectra import band_power, power_spectrum
 _SLOW_EDGES_HZ = (0.004, 0.01, 0.015, 0.02, 0.028, 0.036, 0.05, 0.07, 0.1)
 _FAST_EDGES_HZ = (0.01, 0.04, 0.08, 0.14, 0.2, 0.26, 0.34, 0.5)
 _SPO2_LAG_S = 25  # from an event to the fall that it causes at the finger
-_CONTEXT_MINUTES = (5, 21, 181)
+# The ECG has no such means: they tell who the patient is more than whether they breathe.
+_SPO2_CONTEXT_MINUTES = (21, 181)
 
 
 class MinuteInputs(NamedTuple):
@@ -33,7 +35,7 @@ def minute_inputs(traces: Mapping[Sensor, Trace]) -> MinuteInputs:
     )
 
 
-def minute_windows(wave: Floats, length_s: int, lag_s: int = 0) -> Floats:
+def _minute_windows(wave: Floats, length_s: int, lag_s: int = 0) -> Floats:
     """Return a row for each minute: `length_s` of the wave, centred `lag_s` after the middle of that minute."""
     length = length_s * RATE_HZ
     first = length + (MINUTE_SAMPLES - length) // 2 + lag_s * RATE_HZ
@@ -46,16 +48,16 @@ def _spo2_inputs(trace: Trace) -> MinuteInputs:
     level = moving_mean(spo2, 180 * RATE_HZ)
     swing = spo2 - level
     slope = np.gradient(moving_mean(spo2, 8 * RATE_HZ)) * RATE_HZ * 8
-    columns = [minute_windows(level - 95, MINUTE_S).mean(axis=1) / 4]
+    columns = [_minute_windows(level - 95, MINUTE_S).mean(axis=1) / 4]
     for lag_s in (_SPO2_LAG_S - 25, _SPO2_LAG_S, _SPO2_LAG_S + 25):
-        windows = minute_windows(swing, MINUTE_S, lag_s)
+        windows = _minute_windows(swing, MINUTE_S, lag_s)
         falls, rises = np.maximum.accumulate(windows, 1) - windows, windows - np.minimum.accumulate(windows, 1)
         travel = np.abs(np.diff(windows)).sum(axis=1)
         columns += list(
             np.arcsinh([falls.max(1), rises.max(1), windows.min(1), windows.max(1), windows.std(1), travel])
         )
-    columns += _log_bands(minute_windows(swing, 180, _SPO2_LAG_S), _SLOW_EDGES_HZ, floor=0.01)
-    return _assembled(trace, [np.arcsinh(swing / 2), np.arcsinh(slope)], columns)
+    columns += _log_bands(_minute_windows(swing, 180, _SPO2_LAG_S), _SLOW_EDGES_HZ, floor=0.01)
+    return _assembled(trace, [np.arcsinh(swing / 2), np.arcsinh(slope)], columns, _SPO2_CONTEXT_MINUTES)
 
 
 def _ecg_inputs(trace: Trace) -> MinuteInputs:
@@ -66,14 +68,17 @@ def _ecg_inputs(trace: Trace) -> MinuteInputs:
     ripple = np.log(moving_mean(np.abs(interval - smooth), 8 * RATE_HZ) + 0.4)
     ripple_swing = ripple - moving_mean(ripple, 120 * RATE_HZ)
     spread = np.sqrt(moving_mean(swing**2, 600 * RATE_HZ)) + 0.5
-    level = minute_windows(interval, MINUTE_S).mean(axis=1)
-    slow = minute_windows(smooth - interval + swing, MINUTE_S)
-    columns = [level / 20, (level - moving_mean(level, 121)) / 6, minute_windows(ripple, MINUTE_S).mean(axis=1)]
-    columns += [*np.arcsinh([slow.min(axis=1) / 4, slow.max(axis=1) / 4]), minute_windows(ripple, MINUTE_S).std(axis=1)]
-    columns += _log_bands(minute_windows(swing, 180), _SLOW_EDGES_HZ, floor=0.05)
-    columns += _log_bands(minute_windows(swing, MINUTE_S), _FAST_EDGES_HZ, floor=0.1)
-    columns += _log_bands(minute_windows(ripple_swing, 180), _SLOW_EDGES_HZ[::2], floor=0.001)
-    columns += _shape(minute_windows(swing / spread, 180), minute_windows(ripple_swing, 180))
+    level = _minute_windows(interval, MINUTE_S).mean(axis=1)
+    slow = _minute_windows(smooth - interval + swing, MINUTE_S)
+    columns = [level / 20, (level - moving_mean(level, 121)) / 6, _minute_windows(ripple, MINUTE_S).mean(axis=1)]
+    columns += [
+        *np.arcsinh([slow.min(axis=1) / 4, slow.max(axis=1) / 4]),
+        _minute_windows(ripple, MINUTE_S).std(axis=1),
+    ]
+    columns += _log_bands(_minute_windows(swing, 180), _SLOW_EDGES_HZ, floor=0.05)
+    columns += _log_bands(_minute_windows(swing, MINUTE_S), _FAST_EDGES_HZ, floor=0.1)
+    columns += _log_bands(_minute_windows(ripple_swing, 180), _SLOW_EDGES_HZ[::2], floor=0.001)
+    columns += _shape(_minute_windows(swing / spread, 180), _minute_windows(ripple_swing, 180))
     return _assembled(trace, [np.arcsinh(swing / 4), swing / spread, 2 * ripple_swing], columns)
 
 
@@ -99,15 +104,15 @@ def _shape(swings: Floats, ripples: Floats) -> list[Floats]:
 
 def _log_bands(windows: Floats, edges_hz: tuple[float, ...], floor: float) -> list[Floats]:
     spectrum = power_spectrum(windows, RATE_HZ, segment_s=windows.shape[1] / RATE_HZ)
-    return [np.log(band_power(*spectrum, *band) + floor) for band in zip(edges_hz, edges_hz[1:], strict=False)]
+    return [np.log(band_power(*spectrum, *band) + floor) for band in pairwise(edges_hz)]
 
 
-def _assembled(trace: Trace, waves: list[Floats], columns: list[Floats]) -> MinuteInputs:
-    """Put each minute's features beside their means over the known minutes around it."""
+def _assembled(trace: Trace, waves: list[Floats], columns: list[Floats], context: tuple[int, ...] = ()) -> MinuteInputs:
+    """Put each minute's features beside their means over the known minutes around it, for each width of `context`."""
     own, weights = np.stack(columns, axis=1), trace.known_minutes[:, None] + 1e-3
-    context = [moving_mean(own * weights, width) / moving_mean(weights, width) for width in _CONTEXT_MINUTES]
-    measured = minute_windows(trace.measured, MINUTE_S).mean(axis=1, keepdims=True)
-    return MinuteInputs(np.stack(waves), np.hstack([own, *context, measured]), trace.known_minutes)
+    means = [moving_mean(own * weights, width) / moving_mean(weights, width) for width in context]
+    measured = _minute_windows(trace.measured, MINUTE_S).mean(axis=1, keepdims=True)
+    return MinuteInputs(np.stack(waves), np.hstack([own, *means, measured]), trace.known_minutes)
 
 
 _INPUTS = {Sensor.SPO2: _spo2_inputs, Sensor.ECG: _ecg_inputs}

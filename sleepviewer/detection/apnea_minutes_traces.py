@@ -20,6 +20,11 @@ class Sensor(StrEnum):
     ECG = "ECG"
 
 
+Sensors = tuple[Sensor, ...]
+# There is a model for each, and a minute goes to the first whose sensors all work.
+INPUTS: dict[str, Sensors] = {"both": (Sensor.SPO2, Sensor.ECG), "spo2": (Sensor.SPO2,), "ecg": (Sensor.ECG,)}
+
+
 class Intervals(NamedTuple):
     """The times from one heartbeat to the next."""
 

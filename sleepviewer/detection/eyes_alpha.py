@@ -20,7 +20,8 @@ _SHOWN_HZ = 25
 _ALPHA_HZ = (8, 13)
 _PEAK_HALF_WIDTH_HZ = 1
 _LEAST_RATIO = 1.5  # of the peak to the background, and of closed to open
-_RHYTHM_SHARE = 0.45  # of a segment's power from 3 to 25 Hz
+_RHYTHM_SHARE = 0.4  # of a segment's power up to 25 Hz
+_DELTA_WEIGHT = 0.25  # in that power: an eye movement must not hide the rhythm, but slow-wave sleep has none
 
 
 class Biocalibration(Struct, frozen=True, eq=False):
@@ -58,7 +59,8 @@ def alpha_share(recording: Recording, epoch: int, peak_hz: float | None = None) 
         if 2 * len(segments) >= len(everything):
             spectrum = power_spectrum(segments, rate_hz, _SEGMENT_S)
             alpha = band_power(*spectrum, low_hz - 0.25, high_hz + 0.25)
-            return float(np.mean(alpha > _RHYTHM_SHARE * band_power(*spectrum, 3, _SHOWN_HZ)))
+            total = band_power(*spectrum, 3, _SHOWN_HZ) + _DELTA_WEIGHT * band_power(*spectrum, 0.75, 3)
+            return float(np.mean(alpha > _RHYTHM_SHARE * total))
     return None
 
 
@@ -91,4 +93,4 @@ def _finding(hz: Floats, opened: Floats, closed: Floats, segment_count: int, cha
     # Short spans differ by chance, so they must differ by more.
     least = max(_LEAST_RATIO, float(np.exp(2.8 / np.sqrt(segment_count + 3))))
     has_rhythm = min(ratio, prominence) >= least
-    return AlphaFinding(has_rhythm, round(peak_hz, 1) if prominence >= least else None, round(ratio, 2), channel)
+    return AlphaFinding(has_rhythm, round(peak_hz, 1) if has_rhythm else None, round(ratio, 2), channel)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from sleepviewer.core import Flags, Floats
 from sleepviewer.core.files import RESOURCES
@@ -17,11 +18,12 @@ SHIPPED = RESOURCES / "models" / "eyes"
 _KIND = BundleKind("eye state", 1)
 LEAST_MARKED_WINDOWS = 3  # of each state, to refit
 _MOST_MARKED_WINDOWS = 2000
+_PERSONAL_RIDGE_C = 2
 _CHAIN = Chain(0.02, 0.02)
 # Neighbouring windows err alike, so each counts for less than it claims.
 _TRUST = 0.5
 # The share of the variance in alpha that two levels must explain, for even odds that both states are there.
-_SPLIT_SHARE = {True: 0.18, False: 0.33}
+_OCCIPITAL_SPLIT_SHARE, _OTHER_SPLIT_SHARE = 0.18, 0.33
 
 
 class Regions(NamedTuple):
@@ -85,18 +87,18 @@ class EyeModel(NamedTuple):
         return _logit(p_closed)
 
     def _personal_evidence(self, measures: list[Floats], is_open: Flags, is_closed: Flags) -> Floats:
-        """Within one recording the gain is fixed, so the energies themselves count too."""
+        """Within one recording the gain is fixed, so the measures serve as they are."""
         columns = []
         for region in measures:
             if (works := np.isfinite(region[:, :1])).any():
-                filled = np.where(works, region, np.nanmedian(region, axis=0))
-                columns += [filled, gain_free_features(filled)]
+                columns.append(np.where(works, region, np.nanmedian(region, axis=0)))
         rows = np.hstack(columns)
         count = min(max(is_open.sum(), is_closed.sum()), _MOST_MARKED_WINDOWS)
         # As many of each state, since how long each was marked says nothing about the rest.
         states = [np.flatnonzero(flags) for flags in (is_open, is_closed)]
         chosen = np.concatenate([at[np.arange(count) * len(at) // count] for at in states])
-        return _logit(fit_ensemble(rows[chosen], is_closed[chosen], self.settings).probabilities(rows))
+        settings = replace(self.settings, ridge_c=_PERSONAL_RIDGE_C)
+        return _logit(fit_ensemble(rows[chosen], is_closed[chosen], settings).probabilities(rows))
 
 
 def head_features(measures: list[Floats]) -> Floats:
@@ -136,7 +138,8 @@ class _Levels(NamedTuple):
 
     def weight(self, is_occipital: bool) -> float:
         """Return how far the two levels can be taken for the two states."""
-        return float(sigmoid(np.array(20 * (self.explained - _SPLIT_SHARE[is_occipital]))))
+        needed = _OCCIPITAL_SPLIT_SHARE if is_occipital else _OTHER_SPLIT_SHARE
+        return float(sigmoid(np.array(20 * (self.explained - needed))))
 
 
 def _logit(probabilities: Floats) -> Floats:

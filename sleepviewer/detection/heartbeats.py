@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from sleepviewer.core import SILENT, Derivation, Flags, Floats, Integers, Monitor, Recording
+from sleepviewer.core import SILENT, Flags, Floats, Integers, Monitor
 from sleepviewer.dsp.resampling import resampled
+from sleepviewer.dsp.runs import runs
 
 LOWEST_RATE_HZ = 50
 _WORKING_RATE_HZ = 100  # at least; a parabola through each peak gives back what the slower rate loses
@@ -11,18 +12,23 @@ _BLOCK_S = 300  # each has its own polarity and thresholds, which change as the 
 _MARGIN_S = 10
 _STRETCH_S = 2  # holds a beat at any heart rate
 _LEAST_CONTRAST = 6.5  # of the peaks to the typical deflection; noise has about 4.5
+_REFRACTORY_S = 0.2
+_LONGEST_SILENCE_S = 4
+_FAINTEST = 0.15  # of the usual steepness
 _STEEPER = 1.3
 
 
-def find_heartbeats(recording: Recording, ecg: Derivation, monitor: Monitor = SILENT) -> Floats:
-    """Return the time of each beat in seconds. There are none where the ECG is missing, flat or mere noise."""
+def find_heartbeats(samples: Floats, rate_hz: float, monitor: Monitor = SILENT) -> Floats:
+    """Return the time of each beat in seconds. There are none where the ECG is NaN, flat or mere noise."""
+    length, margin = round(_BLOCK_S * rate_hz), round(_MARGIN_S * rate_hz)
     blocks = [np.empty(0)]
-    for block_s in np.arange(0, recording.duration_s, _BLOCK_S).tolist():
-        monitor.step(block_s / recording.duration_s, "Finding heartbeats")
-        start_s, stop_s = max(block_s - _MARGIN_S, 0), min(block_s + _BLOCK_S + _MARGIN_S, recording.duration_s)
-        beats_s = start_s + _beats_in(recording.read_derivation(ecg, start_s, stop_s), ecg.rate_hz)
-        after_s = max(block_s - 0.1, blocks[-1].max(initial=-1) + 0.2)
-        blocks.append(beats_s[(beats_s >= after_s) & (beats_s < block_s + _BLOCK_S)])
+    for first in range(0, len(samples), length):
+        monitor.step(first / len(samples), "Finding heartbeats")
+        start = max(first - margin, 0)
+        beats_s = start / rate_hz + _beats_in(samples[start : first + length + margin], rate_hz)
+        # Two blocks may place a beat at their border a little differently.
+        after_s = max(first / rate_hz - 0.1, blocks[-1].max(initial=-1) + _REFRACTORY_S)
+        blocks.append(beats_s[(beats_s >= after_s) & (beats_s < (first + length) / rate_hz)])
     return np.concatenate(blocks)
 
 
@@ -33,21 +39,37 @@ def _beats_in(samples: Floats, rate_hz: float) -> Floats:
     if not present.all():
         samples = np.interp(np.arange(len(samples)), np.flatnonzero(present), samples[present])
     ecg, rate_hz, delay_s = _at_working_rate(samples, rate_hz)
-    sharp = _box_mean(ecg, 0.02 * rate_hz) - _box_mean(ecg, 0.12 * rate_hz)
+    # Twice, since once leaves a third of the mains.
+    sharp = _box_mean(_box_mean(ecg, 0.02 * rate_hz), 0.02 * rate_hz) - _box_mean(ecg, 0.12 * rate_hz)
     length = round(_STRETCH_S * rate_hz)
     stretches = sharp[: len(sharp) // length * length].reshape(-1, length)
     clear = _shows_beats(stretches)
     if not clear.any():
         return np.empty(0)
+    sign = 1 if np.median(stretches[clear].max(axis=1) + stretches[clear].min(axis=1)) >= 0 else -1
+    upright = sign * (ecg - _box_mean(ecg, 0.1 * rate_hz)) / np.median(np.abs(stretches[clear]).max(axis=1))
+    beats = _moved_to_qrs(
+        _detected(upright.clip(-4, 4), rate_hz, np.append(clear, clear[-1]).repeat(length)[: len(ecg)]), sharp, rate_hz
+    )
+    return _peaks_near(beats, sign * sharp, round(0.05 * rate_hz)) / rate_hz + delay_s
+
+
+def _detected(ecg: Floats, rate_hz: float, clear: Flags) -> Integers:
+    """After a pop or a burst of noise, the detector can stay deaf for good. Start it afresh wherever it fell silent."""
     from sleepecg import detect_heartbeats
 
-    sign = 1 if np.median(stretches[clear].max(axis=1) + stretches[clear].min(axis=1)) >= 0 else -1
-    # One pop would lift the detector's thresholds above the beats that follow it.
-    height = np.median(np.abs(stretches[clear]).max(axis=1))
-    upright = sign * (ecg - _box_mean(ecg, 0.1 * rate_hz)) / height
-    beats = _moved_to_qrs(detect_heartbeats(upright.clip(-4, 4), rate_hz), sharp, rate_hz)
-    beats = beats[clear[np.minimum(beats // length, len(clear) - 1)]]
-    return _peaks_near(beats, sign * sharp, round(0.05 * rate_hz)) / rate_hz + delay_s
+    found = [np.empty(0, int)]
+    spans = [(int(start), int(stop)) for start, stop in runs(clear)]
+    while spans:
+        start, stop = spans.pop()
+        if stop - start < _LONGEST_SILENCE_S * rate_hz or not np.ptp(ecg[start + round(rate_hz) : stop]):
+            continue
+        beats = start + detect_heartbeats(ecg[start:stop], rate_hz)
+        found.append(beats)
+        silent_from = beats.max(initial=start) + round(2 * _REFRACTORY_S * rate_hz)
+        if stop - silent_from > _LONGEST_SILENCE_S * rate_hz:
+            spans.append((silent_from, stop))
+    return np.concatenate(found)
 
 
 def _at_working_rate(samples: Floats, rate_hz: float) -> tuple[Floats, float, float]:
@@ -70,9 +92,8 @@ def _shows_beats(stretches: Floats) -> Flags:
     """Tell for each stretch whether, in most of those around it, sharp peaks stand out."""
     sizes = np.abs(stretches)
     peaks = sizes.max(axis=1)
-    # A flat line shows nothing, whatever its rounding errors or a lone step look like.
-    typical = np.median(sizes, axis=1)
-    clear = (peaks > _LEAST_CONTRAST * typical) & (peaks > 1e-4 * peaks.max())
+    # A line that is flat but for rounding errors shows nothing.
+    clear = (peaks > _LEAST_CONTRAST * np.median(sizes, axis=1)) & (peaks > 1e-4 * peaks.max())
     return _box_mean(clear.astype(float), 9) > 0.5
 
 
@@ -82,7 +103,9 @@ def _moved_to_qrs(beats: Integers, sharp: Floats, rate_hz: float) -> Integers:
     ahead = np.minimum(beats[:, None] + np.arange(round(0.1 * rate_hz), round(0.3 * rate_hz)), len(sharp) - 1)
     steepest = ahead[np.arange(len(beats)), steepness[ahead].argmax(axis=1)]
     beats = np.sort(np.where(steepness[steepest] > _STEEPER * steepness[beats], steepest, beats))
-    return beats[np.diff(beats, prepend=-rate_hz) > 0.2 * rate_hz]
+    # In a pause the detector lowers its thresholds until it finds something.
+    beats = beats[steepness[beats] > _FAINTEST * steepness[beats].mean()] if len(beats) else beats
+    return beats[np.diff(beats, prepend=-rate_hz) > _REFRACTORY_S * rate_hz]
 
 
 def _peaks_near(beats: Integers, wave: Floats, reach: int) -> Floats:

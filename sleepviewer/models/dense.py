@@ -1,7 +1,7 @@
 """Small fully connected networks, in numpy alone: fitting one to a patient takes less time than importing torch."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -67,7 +67,7 @@ def fit_classifier(
     """Put an output on the hidden layers, and fit them all to the labels by cross-entropy."""
     layers = [*hidden, Layer.at_random(len(hidden[-1].biases), 1, rng)]
 
-    def gradients(batch: Floats, targets: Floats) -> list[Layer]:
+    def gradients(batch: Floats, targets: Floats) -> list[Floats]:
         values = [batch]
         for layer in layers:
             values.append(layer.activations(values[-1]))
@@ -76,25 +76,24 @@ def fit_classifier(
             slopes.append(layer.gradient(below, errors, descent.decay))
             if below is not batch:
                 errors = errors @ layer.weights.T * below * (1 - below)
-        return slopes[::-1]
+        return list(chain(*slopes[::-1]))
 
-    descend(layers, gradients, (rows, labels[:, None].astype(np.float32)), descent, rng)
+    descend(list(chain(*layers)), gradients, (rows, labels[:, None].astype(np.float32)), descent, rng)
     return Classifier(layers)
 
 
 def descend(
-    layers: Sequence[Layer],
-    gradients: Callable[..., Sequence[Layer]],
+    arrays: Sequence[Floats],
+    gradients: Callable[..., Sequence[Floats]],
     tables: Sequence[Floats],
     descent: Descent,
     rng: np.random.Generator,
 ) -> None:
-    """Change the layers in place by Adam, at a rate that falls to zero. `gradients` gets a batch of each table."""
-    arrays = [array for layer in layers for array in layer]
+    """Change the arrays in place by Adam, at a rate that falls to zero. `gradients` gets a batch of each table."""
     means, squares = ([np.zeros_like(array) for array in arrays] for _ in range(2))
     for step in range(1, descent.steps + 1):
         batch = rng.integers(len(tables[0]), size=BATCH_ROWS)
-        slopes = [slope for layer in gradients(*(table[batch] for table in tables)) for slope in layer]
+        slopes = gradients(*(table[batch] for table in tables))
         rate = descent.rate * (1 - step / (descent.steps + 1)) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
         for array, slope, mean, square in zip(arrays, slopes, means, squares, strict=True):
             mean += 0.1 * (slope - mean)

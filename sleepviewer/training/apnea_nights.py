@@ -8,8 +8,9 @@ import numpy as np
 
 from sleepviewer.core import Flags, Floats
 from sleepviewer.detection.apnea_minutes_features import MinuteInputs, minute_inputs
-from sleepviewer.detection.apnea_minutes_traces import MINUTE_S, Intervals, Sensor, interval_trace, spo2_trace
+from sleepviewer.detection.apnea_minutes_traces import MINUTE_S, Intervals, Sensor, Sensors, interval_trace, spo2_trace
 from sleepviewer.dsp.smoothing import moving_mean
+from sleepviewer.indices.oximetry import clean_spo2
 
 APNEA_ECG = "Apnea-ECG"
 HUGCDN = "HuGCDN2014-OXI"
@@ -25,8 +26,17 @@ class Night:
     intervals: Intervals
     spo2_pct: Floats | None = None  # once a second; NaN where invalid
     ahi: float | None = None
+    half_minutes: Flags | None = None  # finer labels, where the set has them
 
-    def inputs(self, sensors: tuple[Sensor, ...]) -> MinuteInputs:
+    @property
+    def is_official_test(self) -> bool:
+        """Whether it is one of Apnea-ECG's x01 to x35, which nothing that ships is trained on."""
+        return self.source == APNEA_ECG and self.name.startswith("x")
+
+    def has(self, sensors: Sensors) -> bool:
+        return self.spo2_pct is not None or Sensor.SPO2 not in sensors
+
+    def inputs(self, sensors: Sensors) -> MinuteInputs:
         traces = {}
         if Sensor.SPO2 in sensors and self.spo2_pct is not None:
             traces[Sensor.SPO2] = spo2_trace(self.spo2_pct, len(self.apnea))
@@ -35,7 +45,11 @@ class Night:
         return minute_inputs(traces)
 
 
-def read_apnea_ecg(folder: Path) -> list[Night]:
+def read_nights(data: Path) -> list[Night]:
+    return _read_apnea_ecg(data / "apnea-ecg") + _read_hugcdn(data / "apnea-oximetry")
+
+
+def _read_apnea_ecg(folder: Path) -> list[Night]:
     """Read Apnea-ECG. Nights that agree in age, sex, height and weight count as one person's."""
     import wfdb
 
@@ -49,14 +63,14 @@ def read_apnea_ecg(folder: Path) -> list[Night]:
     return nights
 
 
-def read_hugcdn(folder: Path) -> list[Night]:
+def _read_hugcdn(folder: Path) -> list[Night]:
     nights = []
     for path in sorted(folder.glob("*.npz")):
         with np.load(path) as saved:
-            spo2 = saved["spo2_1hz"].astype(float)
-            spo2[(spo2 < 50) | (spo2 > 100)] = np.nan
+            spo2 = clean_spo2(saved["spo2_1hz"])
+            apnea, halves = saved["apnea_1min"] == 1, saved["apnea_30s"] == 1
             intervals = _middle_minutes(np.split(saved["rr_ms"] / 1000, np.cumsum(saved["rr_count"], dtype=int)[:-1]))
-            nights.append(Night(HUGCDN, path.stem, path.stem, saved["apnea_1min"] == 1, intervals, spo2))
+            nights.append(Night(HUGCDN, path.stem, path.stem, apnea, intervals, spo2, half_minutes=halves))
     return nights
 
 
@@ -77,7 +91,20 @@ def _middle_minutes(frames: list[Floats]) -> Intervals:
     return Intervals(np.concatenate(ends), np.concatenate(lengths))
 
 
-def altered(night: Night, random: np.random.Generator) -> Night:
+def training_copies(night: Night) -> list[Night]:
+    random = np.random.default_rng(list(night.name.encode()))
+    if night.half_minutes is None or night.spo2_pct is None:
+        return [night, *(_altered(night, random) for _ in range(3))]
+    # Minutes that start half a minute later are new examples, with true labels.
+    halves, half_s = night.half_minutes[1 : 2 * len(night.apnea) - 1], MINUTE_S // 2
+    intervals = Intervals(night.intervals.ends_s - half_s, night.intervals.lengths_s)
+    later = replace(
+        night, apnea=halves.reshape(-1, 2).any(axis=1), intervals=intervals, spo2_pct=night.spo2_pct[half_s:]
+    )
+    return [night, later, _altered(night, random), _altered(later, random)]
+
+
+def _altered(night: Night, random: np.random.Generator) -> Night:
     """Return the night as another patient and other equipment might have given it."""
     ends_s, lengths_s = night.intervals
     logs = np.log(np.maximum(lengths_s, 0.01))
@@ -91,7 +118,7 @@ def altered(night: Night, random: np.random.Generator) -> Night:
 
 def _another_oximeter(spo2_pct: Floats, random: np.random.Generator) -> Floats:
     seconds, valid = np.arange(len(spo2_pct)), np.isfinite(spo2_pct)
-    spo2 = np.interp(seconds + random.uniform(-6, 8), seconds[valid], spo2_pct[valid])
+    spo2 = np.interp(seconds + random.uniform(-3, 4), seconds[valid], spo2_pct[valid])
     spo2 = moving_mean(spo2, int(random.integers(1, 13)))
     spo2 = 97 + (spo2 - 97) * random.lognormal(0, 0.12) + random.uniform(-1.5, 1)
     spo2 += moving_mean(random.normal(0, random.uniform(0, 0.5), len(spo2)), 5)

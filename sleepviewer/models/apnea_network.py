@@ -1,0 +1,62 @@
+"""The convolutional and recurrent apnea network, run in numpy: a night takes a small part of torch's import time.
+
+training/apnea_networks.py builds the same network in torch, and exports the arrays that are read here.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from sleepviewer.core import Floats
+from sleepviewer.models.bundles import Arrays, part
+from sleepviewer.models.probabilities import sigmoid
+
+
+class Convolution(NamedTuple):
+    width: int  # of its output
+    kernel: int
+    stride: int = 1
+    dilation: int = 1
+
+    @property
+    def span(self) -> int:
+        return self.dilation * (self.kernel - 1) + 1
+
+    @property
+    def padding(self) -> int:
+        return (self.span - self.stride + 1) // 2
+
+
+# Those with a stride of one are added to their input. Together they leave ten steps a minute.
+CONVOLUTIONS = (Convolution(16, 12, 4), Convolution(24, 7, 3), Convolution(24, 5), Convolution(24, 5, dilation=2))
+POOLED_STEPS = 5  # in each minute
+
+
+def apnea_logits(arrays: Arrays, waves: Floats, features: Floats) -> Floats:
+    """Return each minute's log odds of apnea, from waves × samples and minutes × features."""
+    steps = waves.T
+    for index, shape in enumerate(CONVOLUTIONS):
+        padded = np.pad(steps, ((shape.padding, shape.padding), (0, 0)))
+        patches = sliding_window_view(padded, shape.span, axis=0)[:: shape.stride, :, :: shape.dilation]
+        found = np.maximum(_linear(part(f"convolution{index}", arrays), patches.reshape(len(patches), -1)), 0)
+        steps = found + steps if shape.stride == 1 else found
+    pooled = steps.reshape(len(features), POOLED_STEPS, -1, steps.shape[1]).mean(axis=2).reshape(len(features), -1)
+    minutes = np.maximum(_linear(part("waves", arrays), pooled) + _linear(part("features", arrays), features), 0)
+    forward, backward = _gru(part("forward", arrays), minutes), _gru(part("backward", arrays), minutes[::-1])[::-1]
+    return _linear(part("output", arrays), np.hstack([forward, backward, minutes]))[:, 0]
+
+
+def _linear(layer: Arrays, rows: Floats) -> Floats:
+    return rows @ layer["weight"].T + layer["bias"]
+
+
+def _gru(cell: Arrays, rows: Floats) -> Floats:
+    from_state = part("state", cell)
+    size = from_state["weight"].shape[1]
+    states = np.zeros((len(rows) + 1, size), np.float32)
+    for step, new in enumerate(_linear(part("input", cell), rows)):
+        old = _linear(from_state, states[step])
+        reset, keep = sigmoid(new[: 2 * size] + old[: 2 * size]).reshape(2, size)
+        states[step + 1] = keep * states[step] + (1 - keep) * np.tanh(new[2 * size :] + reset * old[2 * size :])
+    return states[1:]

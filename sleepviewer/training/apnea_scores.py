@@ -1,0 +1,46 @@
+"""How well probabilities of apnea match labelled minutes, and nights their severity."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from sleepviewer.core import Flags, Floats
+from sleepviewer.detection.apnea_minutes_model import IndexCurve
+from sleepviewer.indices import concordance
+from sleepviewer.indices.figures import severity
+from sleepviewer.training.apnea_nights import Night
+
+
+class Scores(NamedTuple):
+    """Each is a share. All but the last two are of the known minutes, pooled."""
+
+    accuracy: float
+    sensitivity: float
+    specificity: float
+    f1: float
+    auc: float
+    severity: float  # of the nights, whose class is estimated right
+    known: float  # of all minutes
+
+
+def scores_of(p_apnea: Mapping[Night, Floats], curve: IndexCurve) -> Scores:
+    """A night without an AHI is given the class that the curve makes of its labelled minutes."""
+    pooled, apnea = np.concatenate(list(p_apnea.values())), np.concatenate([night.apnea for night in p_apnea])
+    known = np.isfinite(pooled)
+    matrix = concordance.confusion_matrix(apnea[known].astype(int), (pooled[known] > 0.5).astype(int), 2)
+    specificity, sensitivity = concordance.positive_agreement(matrix)
+    same_class = [
+        severity(curve.estimate(p)) == severity(curve.index(night.apnea.mean()) if night.ahi is None else night.ahi)
+        for night, p in p_apnea.items()
+    ]
+    accuracy, f1 = concordance.overall_agreement(matrix), concordance.f1_scores(matrix)[1]
+    auc = area_under_roc(pooled[known], apnea[known])
+    return Scores(*map(float, (accuracy, sensitivity, specificity, f1, auc, np.mean(same_class), known.mean())))
+
+
+def area_under_roc(scores: Floats, positive: Flags) -> float:
+    """Return the chance that a positive scores above a negative, with a tie as half."""
+    negatives = np.sort(scores[~positive])
+    below, up_to = (np.searchsorted(negatives, scores[positive], side) for side in ("left", "right"))
+    return float(concordance.ratio((below + up_to).sum(), 2 * len(negatives) * positive.sum()))
