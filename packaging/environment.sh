@@ -94,7 +94,8 @@ make_environment() {
         install_system_packages "$("$python" -c 'import sys; print("python3.%d-venv" % sys.version_info[1])')" python3-pip
     fi
     echo "Making .venv with $("$python" --version)"
-    "$python" -m venv --clear .venv
+    [[ -x .venv/bin/python ]] || rm -rf .venv
+    "$python" -m venv .venv
 }
 
 install_packages() {

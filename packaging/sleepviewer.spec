@@ -1,0 +1,100 @@
+# A folder that needs no Python and no network: pyinstaller packaging/sleepviewer.spec
+import sys
+from importlib.metadata import packages_distributions
+from importlib.util import find_spec
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, copy_metadata
+
+HERE = Path(SPECPATH)
+PROJECT = HERE.parent
+sys.path[:0] = [str(HERE), str(PROJECT)]
+
+from notices import notices
+
+from sleepviewer import __version__
+from sleepviewer.models import arousal_network
+
+# Only the scripts that train the shipped weights use the first two. The rest are optional imports of our dependencies.
+LEFT_OUT = """
+    torch wfdb dask distributed matplotlib pandas sklearn statsmodels sympy xarray onnxruntime joblib PIL numba
+    pytest hypothesis mypy pydantic setuptools IPython tkinter PyQt5 PyQt6 OpenGL pyqtgraph.opengl pyqtgraph.examples
+    PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick
+""".split()
+# Qt's plugins for GTK dialogs and for other displays would bring a copy of much of the desktop.
+LEFT_OUT_PLUGINS = ("libqgtk3", "libqvnc", "libqeglfs", "libqlinuxfb", "libqtuiotouch", "egldeviceintegrations")
+
+
+def home(package):
+    return Path(find_spec(package).origin).parent
+
+
+def modules(package, leaving_out=()):
+    """List a package's modules without importing them."""
+    paths = (path.relative_to(home(package).parent).with_suffix("") for path in home(package).rglob("*.py"))
+    return [".".join(path.parts).removesuffix(".__init__") for path in paths if not set(leaving_out) & set(path.parts)]
+
+
+datas = [
+    (PROJECT / "resources", "sleepviewer/resources"),
+    # Only the weights of these two are read. psgscoring's code never runs, so its bare folder will do.
+    (home("gssc") / "nets" / "*.pt", "gssc/nets"),
+    (home("psgscoring") / "data" / f"arousal_{arousal_network.NAME}.onnx", "psgscoring/data"),
+    (home("psgscoring") / "__init__.py", "psgscoring"),
+    *collect_data_files("mne", includes=["**/*.pyi", "channels/data", "data/*.txt", "data/*.dat", "data/*.ini"]),
+    *collect_data_files("sleepecg", includes=["*.yml"]),
+    *(entry for package in ("sleepviewer", "mne", "sleepecg", "edfio") for entry in copy_metadata(package)),
+]
+analysis = Analysis(
+    [str(PROJECT / "sleepviewer" / "__main__.py")],
+    pathex=[str(PROJECT)],
+    datas=[(str(source), target) for source, target in datas],
+    # Commands and dialogs are imported by name, and so is most of mne.
+    hiddenimports=[
+        *modules("sleepviewer", leaving_out=["training"]),
+        *modules("mne", leaving_out=["tests", "commands", "conftest", "decoding", "gui", "_brain", "backends"]),
+        "gssc",
+    ],
+    excludes=[*LEFT_OUT, "psgscoring"],
+)
+analysis.binaries = [entry for entry in analysis.binaries if not any(name in entry[0] for name in LEFT_OUT_PLUGINS)]
+
+owners = packages_distributions()
+tops = {Path(name).parts[0].split(".")[0] for name, _, _ in (*analysis.pure, *analysis.binaries)} | {"psgscoring"}
+system = [Path(source) for _, source, kind in analysis.binaries if kind == "BINARY" and "site-packages" not in source]
+packages = {name for top in tops - {"sleepviewer"} for name in owners.get(top, ())} | {"pyinstaller"}
+notices_file = Path(workpath) / "THIRD-PARTY-NOTICES.txt"
+notices_file.write_text(notices(packages, system), "utf-8")
+texts = [notices_file, PROJECT / "LICENSE"]
+analysis.datas += [(path.name, str(path), "DATA") for path in texts]
+
+# Pillow turns the picture into Windows' and macOS' own formats.
+icon = None if sys.platform == "linux" else str(PROJECT / "resources" / "icons" / "sleepviewer.png")
+archive = PYZ(analysis.pure)
+
+
+def program(name, console):
+    return EXE(archive, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=icon, upx=False)
+
+
+programs = [program("sleepviewer", console=True)]
+if sys.platform != "linux":
+    # The same without a terminal behind the window. A macOS bundle starts the first of its programs.
+    programs.insert(0, program("sleepviewer-window", console=False))
+folder = COLLECT(*programs, analysis.binaries, analysis.datas, name="sleepviewer", upx=False)
+
+if sys.platform == "darwin":
+    BUNDLE(
+        folder,
+        name="Sleepviewer.app",
+        icon=icon,
+        version=__version__,
+        bundle_identifier="org.sleepviewer.Sleepviewer",
+        info_plist={
+            "CFBundleExecutable": "sleepviewer-window",
+            "LSApplicationCategoryType": "public.app-category.medical",
+            "LSBackgroundOnly": False,
+            "NSHighResolutionCapable": True,
+            "NSPrincipalClass": "NSApplication",
+        },
+    )
