@@ -26,8 +26,7 @@ class Reading(NamedTuple):
 
     epoch_logits: Floats  # from the epoch alone
     night_logits: Floats  # from the epoch in its night
-    epoch_state: Floats  # what the recurrent network is given
-    night_state: Floats  # and what it makes of that
+    night_state: Floats  # what the night's logits are drawn from
 
 
 def _activated(values: Floats, norm: Module) -> Floats:
@@ -92,7 +91,7 @@ class Gssc:
             backward = _recurrent_pass(state[::-1].copy(), self._night["gru"], f"l{layer}_reverse", monitor)
             state = np.hstack([forward, backward[::-1]])
         state = _activated(state, self._night["norm"])
-        return Reading(epoch_logits, _linear(state, self._night["fc"]), mixed, state)
+        return Reading(epoch_logits, _linear(state, self._night["fc"]), state)
 
     def _mix(self, eeg: Floats, eog: Floats | None) -> Floats:
         mixers = self._epoch["mix_net"]

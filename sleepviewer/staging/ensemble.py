@@ -1,4 +1,4 @@
-"""Combine the members' opinions into calibrated probabilities."""
+"""Combine GSSC's opinion with that of our own members into calibrated probabilities."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -7,10 +7,18 @@ import numpy as np
 
 from sleepviewer.core import Floats
 from sleepviewer.models.gssc import Reading
-from sleepviewer.models.probabilities import softmax
+from sleepviewer.models.probabilities import log_probabilities, softmax
+from sleepviewer.staging.embedding import embedding
+from sleepviewer.staging.features import band_powers, channel_features
+from sleepviewer.staging.members import Opinions, shipped_members
 from sleepviewer.staging.pairings import Pairing
+from sleepviewer.staging.traces import Trace, covered
 
+GSSC_MEMBER = "GSSC GRU"
 _GSSC_TEMPERATURE = 1.6  # it is overconfident
+# Our members know one site of one study, and GSSC knows many labs.
+_OWN_WEIGHT = 0.3
+_SPECTRAL_CHANNELS = 2
 
 
 class Verdict(NamedTuple):
@@ -18,15 +26,56 @@ class Verdict(NamedTuple):
 
     probabilities: Floats
     members: dict[str, Floats]
+    band_powers: dict[str, Floats]
     embedding: Floats | None
 
 
-def combine(pairings: Sequence[Pairing]) -> Verdict:
+class Spectral(NamedTuple):
+    """What our own members make of the EEG."""
+
+    opinions: Opinions
+    features: list[Floats]  # of each channel
+    band_powers: dict[str, Floats]
+
+
+def spectral_opinion(eeg: Sequence[Trace]) -> Spectral:
+    """Run our members on the best channels, and on any other that has epochs which those lack."""
+    chosen = list(eeg[:_SPECTRAL_CHANNELS])
+    for trace in eeg[_SPECTRAL_CHANNELS:]:
+        if (trace.used & ~covered(chosen)).any():
+            chosen.append(trace)
+    derivations = [trace.derivation for trace in chosen]
+    fpz_cz = all((each.electrode, each.reference, each.unit) == ("Fpz", "Cz", "uV") for each in derivations)
+    features = []
+    powers: dict[str, Floats] = {}
+    for trace in chosen:
+        samples = np.where(trace.used[:, None], trace.unfiltered, np.float32(np.nan))
+        features.append(channel_features(samples, fpz_cz))
+        if trace.derivation.unit == "uV" and (not powers or np.isnan(next(iter(powers.values()))).any()):
+            powers = {band: _filled(powers.get(band, own), own) for band, own in band_powers(samples).items()}
+    return Spectral(shipped_members().opinions(features, fpz_cz), features, powers)
+
+
+def gssc_verdict(pairings: Sequence[Pairing]) -> Verdict:
     members = {
-        "CNN": _mean(pairings, lambda reading: softmax(reading.epoch_logits / _GSSC_TEMPERATURE)),
-        "GRU": _mean(pairings, lambda reading: softmax(reading.night_logits / _GSSC_TEMPERATURE)),
+        "GSSC CNN": _mean(pairings, lambda reading: softmax(reading.epoch_logits / _GSSC_TEMPERATURE)),
+        GSSC_MEMBER: _mean(pairings, lambda reading: softmax(reading.night_logits / _GSSC_TEMPERATURE)),
     }
-    return Verdict(members["GRU"], members, None)
+    return Verdict(members[GSSC_MEMBER], members, {}, None)
+
+
+def ensemble_verdict(pairings: Sequence[Pairing], spectral: Spectral) -> Verdict:
+    gssc, own = gssc_verdict(pairings), spectral.opinions
+    scores = (1 - _OWN_WEIGHT) * log_probabilities(gssc.probabilities)
+    scores += _OWN_WEIGHT * log_probabilities(own.probabilities)
+    states = own.hidden, _mean(pairings, lambda reading: reading.night_state)
+    return Verdict(
+        softmax(scores), gssc.members | own.members, spectral.band_powers, embedding(spectral.features, states)
+    )
+
+
+def _filled(values: Floats, others: Floats) -> Floats:
+    return np.where(np.isnan(values), others, values)
 
 
 def _mean(pairings: Sequence[Pairing], value: Callable[[Reading], Floats]) -> Floats:

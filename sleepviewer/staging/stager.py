@@ -1,26 +1,31 @@
 """Stage a recording."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from sleepviewer import __version__
 from sleepviewer.core import EPOCH_S, SILENT, Lights, ModelError, Monitor, Prediction, Recording, Scoring, Status
+from sleepviewer.formats.scorings.rows import counted
 from sleepviewer.models import gssc
-from sleepviewer.staging.ensemble import Verdict, combine
-from sleepviewer.staging.inputs import staging_inputs
-from sleepviewer.staging.pairings import Pairings, paired
-from sleepviewer.staging.traces import Trace
-from sleepviewer.staging.usable_traces import covered, usable_traces
+from sleepviewer.staging.ensemble import Verdict, ensemble_verdict, gssc_verdict, spectral_opinion
+from sleepviewer.staging.inputs import Inputs, staging_inputs
+from sleepviewer.staging.lab_model import read_lab_model
+from sleepviewer.staging.pairings import Pairing, Pairings, paired
+from sleepviewer.staging.traces import Trace, covered
+from sleepviewer.staging.usable_traces import usable_traces
 from sleepviewer.staging.workers import wait_for, workers
 
 MODEL_NAME = f"Sleepviewer {__version__} ensemble with {gssc.NAME}"
 MOST_HOURS = 240
 _NO_LIGHTS = Lights()
 _READING_SHARE = 0.1
+_NOTED_SHARE = 0.05  # of the night, from which a channel's loss is worth a notice
+_STEP = "Staging"
 
 
 def stage_recording(
@@ -38,31 +43,21 @@ def stage_recording(
     `eeg` and `eog` name channels in place of the automatic choice, and `model` is a folder that `train` wrote. Where
     there are several channels, `preview` gets a first hypnogram from the best one while the others are still running.
     """
+    lab = read_lab_model(model) if model else None
     inputs = staging_inputs(recording, eeg, eog)
     epochs = _staged_epochs(recording, lights)
-    with workers() as team:
-        networks = team.submit(gssc.load_gssc)
-        eeg_traces, eog_traces = usable_traces(recording, inputs, epochs, team, monitor.part(0, _READING_SHARE))
-        first, *others = paired(*([trace for trace in kind if trace.used.any()] for kind in (eeg_traces, eog_traces)))
-        pairings = Pairings(networks.result(), team)
-        pairings.start(*first)
-        first_tasks = list(pairings.tasks)
-        for pair in others:
-            pairings.start(*pair)
-        first_done = _READING_SHARE + (1 - _READING_SHARE) * len(first_tasks) / len(pairings.tasks)
-        wait_for(first_tasks, monitor.part(_READING_SHARE, first_done), "Staging")
-        if preview and others:
-            preview(_prediction(recording, epochs, combine([pairings.results[0].result()]), eeg_traces, []))
-        wait_for(pairings.tasks[len(first_tasks) :], monitor.part(first_done, 1), "Staging")
-        verdict = combine([result.result() for result in pairings.results])
-    monitor.step(1, "Staging")
-    return _prediction(recording, epochs, verdict, eeg_traces, eog_traces)
+    default_done = 0.85 if lab else 1
+    prediction = _default_prediction(recording, inputs, epochs, monitor.part(0, default_done), preview)
+    if lab:
+        prediction = lab.refine(recording, prediction, inputs.eeg if eeg else (), monitor.part(default_done, 1))
+    monitor.step(1, _STEP)
+    return prediction
 
 
 def suggested_scoring(recording: Recording, prediction: Prediction, lights: Lights = _NO_LIGHTS) -> Scoring:
     """Return a prediction as a scoring that nobody has reviewed."""
-    counted = lights.epochs(recording.epoch_count)
-    stages = tuple(stage if epoch in counted else None for epoch, stage in enumerate(prediction.stages))
+    inside = lights.epochs(recording.epoch_count)
+    stages = tuple(stage if epoch in inside else None for epoch, stage in enumerate(prediction.stages))
     return Scoring(
         stages=stages,
         statuses=tuple(Status.SUGGESTED if stage else Status.NOT_SCORED for stage in stages),
@@ -86,6 +81,40 @@ def _staged_epochs(recording: Recording, lights: Lights) -> range:
     return epochs
 
 
+def _default_prediction(
+    recording: Recording,
+    inputs: Inputs,
+    epochs: range,
+    monitor: Monitor,
+    preview: Callable[[Prediction], object] | None,
+) -> Prediction:
+    with workers() as team:
+        networks = team.submit(gssc.load_gssc)
+        eeg, eog = usable_traces(recording, inputs, epochs, team, monitor.part(0, _READING_SHARE))
+        live_eeg, live_eog = ([trace for trace in traces if trace.used.any()] for traces in (eeg, eog))
+        first, *others = paired(live_eeg, live_eog)
+        pairings = Pairings(networks.result(), team)
+        pairings.start(*first)
+        first_tasks = list(pairings.tasks)
+        for pair in others:
+            pairings.start(*pair)
+        spectral = team.submit(spectral_opinion, live_eeg)
+        first_done = _READING_SHARE + (1 - _READING_SHARE) * len(first_tasks) / (len(pairings.tasks) + 1)
+        wait_for(first_tasks, monitor.part(_READING_SHARE, first_done), _STEP)
+        if preview and others:
+            preview(_preview(recording, epochs, pairings.results[0].result(), first[0], eeg))
+        wait_for([*pairings.tasks[len(first_tasks) :], spectral], monitor.part(first_done, 1), _STEP)
+        verdict = ensemble_verdict([result.result() for result in pairings.results], spectral.result())
+    return _prediction(recording, epochs, verdict, eeg, eog)
+
+
+def _preview(recording: Recording, epochs: range, pairing: Pairing, best: Trace, eeg: Sequence[Trace]) -> Prediction:
+    """An epoch that only the other channels have is not scored yet, rather than U."""
+    prediction = _prediction(recording, epochs, gssc_verdict([pairing]), eeg, [])
+    label = best.derivation.label
+    return replace(prediction, model=f"{gssc.NAME}, first look", lost={label: prediction.lost[label]})
+
+
 def _prediction(
     recording: Recording, epochs: range, verdict: Verdict, eeg: Sequence[Trace], eog: Sequence[Trace]
 ) -> Prediction:
@@ -100,5 +129,17 @@ def _prediction(
         unscorable=whole(~covered(eeg)),
         lost={trace.derivation.label: whole(~trace.used) for trace in (*eeg, *eog)},
         members={name: whole(rows) for name, rows in verdict.members.items()},
+        band_powers={band: whole(powers) for band, powers in verdict.band_powers.items()},
         embedding=None if verdict.embedding is None else whole(verdict.embedding),
+        notices=tuple(_notices(eeg, eog)),
     )
+
+
+def _notices(eeg: Sequence[Trace], eog: Sequence[Trace]) -> Iterator[str]:
+    if unscorable := np.count_nonzero(~covered(eeg)):
+        yield f"No EEG remains in {counted(unscorable, 'epoch')}, so U is suggested there."
+    for trace in (*eeg, *eog):
+        spoiled = np.isnan(trace.amplitude_uv) & covered(eeg)
+        if spoiled.mean() >= _NOTED_SHARE:
+            count = counted(np.count_nonzero(spoiled), "epoch")
+            yield f"{trace.derivation.label} is lost or noisy in {count}, which other channels staged."

@@ -1,5 +1,6 @@
 """A derivation, read and made ready for the models."""
 
+from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cache
@@ -27,7 +28,7 @@ class Trace:
 
     derivation: Derivation
     filtered: Floats  # as GSSC takes it, but in µV
-    unfiltered: Floats | None  # as the spectral members take it; EEG only
+    unfiltered: Floats  # as the spectral members take it; without rows for an EOG
     amplitude_uv: Floats  # root mean square; NaN where the signal is lost or noisy
     fast_share: Floats  # of the power, above FAST_HZ; NaN where the signal is lost
     used: Flags
@@ -40,6 +41,11 @@ class Trace:
         return float(np.sqrt(np.mean(amplitudes[amplitudes <= _ARTEFACT_TIMES_TYPICAL * typical] ** 2)))
 
 
+def covered(traces: Sequence[Trace]) -> Flags:
+    """Return the epochs in which any of the traces is used."""
+    return np.any([trace.used for trace in traces], axis=0)
+
+
 def start_reading(
     recording: Recording, derivation: Derivation, epochs: range, team: Workers, *, is_eeg: bool
 ) -> tuple[Trace, list[Future[None]]]:
@@ -48,7 +54,7 @@ def start_reading(
     trace = Trace(
         derivation,
         filtered=np.zeros((count, SAMPLES_PER_EPOCH), np.float32),
-        unfiltered=np.zeros((count, EPOCH_SAMPLES), np.float32) if is_eeg else None,
+        unfiltered=np.zeros((count if is_eeg else 0, EPOCH_SAMPLES), np.float32),
         amplitude_uv=np.full(count, np.nan),
         fast_share=np.full(count, np.nan),
         used=np.zeros(count, bool),
@@ -98,7 +104,7 @@ def _fill(trace: Trace, rows: slice, source: Source, epochs: range) -> None:
     signal, count = _bridged(samples.ravel()), len(samples)
     filtered = resampled(signal, count * SAMPLES_PER_EPOCH, _band_gains(count)).reshape(count, -1)[1:-1]
     trace.filtered[rows] = filtered
-    if trace.unfiltered is not None:
+    if len(trace.unfiltered):
         trace.unfiltered[rows] = resampled(signal, count * EPOCH_SAMPLES).reshape(count, -1)[1:-1]
     power = np.abs(np.fft.rfft(filtered, norm="forward")) ** 2
     total = np.where(used, power.sum(axis=1) + 1e-12, np.nan)

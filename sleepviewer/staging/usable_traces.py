@@ -7,7 +7,7 @@ import numpy as np
 from sleepviewer.core import Derivation, Flags, ModelError, Monitor, Recording
 from sleepviewer.staging.inputs import Inputs
 from sleepviewer.staging.signal_loss import FLAT_UV, noisy_epochs
-from sleepviewer.staging.traces import Source, Trace, start_reading
+from sleepviewer.staging.traces import Source, Trace, covered, start_reading
 from sleepviewer.staging.workers import Workers, wait_for
 
 _CONTEXT_EPOCHS = 10  # that a reserve channel stages on each side of where it is needed
@@ -45,11 +45,6 @@ def usable_traces(
             "in every epoch; check the channel and its unit"
         )
     return _most_complete_first(eeg), _most_complete_first(eog)
-
-
-def covered(traces: Sequence[Trace]) -> Flags:
-    """Return the epochs in which any of the traces is used."""
-    return np.any([trace.used for trace in traces], axis=0)
 
 
 def _leave_out_noise(traces: Sequence[Trace], eeg_count: int) -> None:

@@ -1,0 +1,144 @@
+"""Rebuild the network that learns from decisions, by simulating reviews of Sleep-EDF nights.
+
+python -m sleepviewer.training.learner DIR --folds FOLDER -o resources/models/learning
+
+FOLDER is what `python -m sleepviewer.training.members --folds` wrote.
+"""
+
+import argparse
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from msgspec.structs import replace
+from numpy.lib.stride_tricks import sliding_window_view
+
+from sleepviewer.core import MODEL_STAGES, Floats, Integers
+from sleepviewer.models.bundles import Arrays, write_bundle
+from sleepviewer.models.probabilities import log_probabilities, softmax
+from sleepviewer.staging.evidence import Night as Distances
+from sleepviewer.staging.learning import LEARNER_KIND, Learner, score_change
+from sleepviewer.staging.members import Members
+from sleepviewer.training.simulated_scorer import HALF_HOUR_EPOCHS, TUNING_FOLDS, Case, staged_case, unseen_nights
+from sleepviewer.training.sleep_edf import Night, read_nights
+
+_ROUNDS = 3  # each follows the queue of the network that the round before it trained
+_QUEUE_STEPS = 22
+_EXAMPLES_PER_STATE = 50
+_WIDTHS = (48, 32)
+_UPDATES, _BATCH = 4000, 512
+
+
+class Examples(NamedTuple):
+    context: Floats
+    decided: Floats
+    scores: Floats
+    stages: Integers
+
+
+def training_cases(unseen: Iterable[tuple[Members, Night]], rng: np.random.Generator) -> list[Case]:
+    """Return each night as Fpz-Cz and as another site, and a short excerpt of it."""
+    cases = []
+    for members, night in unseen:
+        length = rng.integers(HALF_HOUR_EPOCHS // 2, 3 * HALF_HOUR_EPOCHS)
+        first = rng.integers(max(len(night.stages) - length, 1))
+        cases += [staged_case(members, night, fpz_cz=site) for site in (True, False)]
+        cases.append(staged_case(members, night, slice(first, first + length), fpz_cz=False))
+    return cases
+
+
+def fit_learner(cases: Sequence[Case], rng: np.random.Generator) -> Arrays:
+    examples: list[Examples] = []
+    weights: Arrays = {}
+    for _ in range(_ROUNDS):
+        for case in cases:
+            examples += _review(_varied(case, rng), weights, rng)
+        weights = _fit(Examples(*map(np.concatenate, zip(*examples, strict=True))), rng)
+    return weights
+
+
+def _varied(case: Case, rng: np.random.Generator) -> Case:
+    """Stand in for other stagers: one that is more or less sure of itself, and one that gives no embedding."""
+    probabilities = softmax(log_probabilities(case.prediction.probabilities) * np.float32(rng.uniform(0.8, 1.25)))
+    embedding = case.prediction.embedding if rng.random() > 0.08 else None
+    return case._replace(prediction=replace(case.prediction, probabilities=probabilities, embedding=embedding))
+
+
+def _review(case: Case, weights: Arrays, rng: np.random.Generator) -> Iterator[Examples]:
+    """Yield examples from a review by the queue, and from ones that page through the night or jump about."""
+    count, distances = len(case.stages), Distances(case.prediction)
+    learner = Learner(case.prediction, weights) if weights else None
+    doubt = 1 - case.prediction.probabilities.max(axis=1)
+    for _ in range(3):
+        paged = rng.integers(1, count)
+        yield _examples(case, distances, np.arange(paged), doubt + 5 * (np.arange(count) < paged + 8), rng)
+    yield _examples(case, distances, rng.permutation(count)[: int(count * rng.random() ** 2 * 0.8)], doubt, rng)
+    decided = np.empty(0, np.intp)
+    for step in range(_QUEUE_STEPS):
+        decided = np.append(decided, _peaks(doubt, decided)[: 1 + count * (step + 2) // 1000])
+        doubt = learner.adapt(case.decisions(decided)).priority if learner else doubt
+        yield _examples(case, distances, decided, doubt, rng)
+
+
+def _peaks(priority: Floats, decided: Integers) -> Integers:
+    """Rank the epochs that top their surroundings. Several at once are then much like one after another."""
+    priority = np.nan_to_num(priority, nan=-1)
+    priority[decided] = -1
+    peaks = np.flatnonzero((priority >= 0) & (priority == sliding_window_view(np.pad(priority, 3), 7).max(axis=1)))
+    return peaks[np.argsort(-priority[peaks])]
+
+
+def _examples(case: Case, distances: Distances, decided: Integers, doubt: Floats, rng: np.random.Generator) -> Examples:
+    """Draw undecided epochs, mostly doubtful ones."""
+    epochs, context, evidence = map(np.concatenate, zip(*distances.evidence(case.decisions(decided)), strict=True))
+    turns = rng.exponential(size=len(epochs)) / (doubt[epochs] + 0.1)
+    drawn = np.argsort(turns)[: min(_EXAMPLES_PER_STATE, len(epochs) // 8 + 1)]
+    drawn = drawn[case.stages[epochs[drawn]] >= 0]
+    scores = log_probabilities(case.prediction.probabilities[epochs[drawn]]).astype(np.float32)
+    return Examples(context[drawn], evidence[drawn], scores, case.stages[epochs[drawn]])
+
+
+def _fit(examples: Examples, rng: np.random.Generator) -> Arrays:
+    context, decided, scores, stages = map(torch.from_numpy, examples)
+    first, second = _WIDTHS
+    shapes = {
+        "context": (context.shape[1], first),
+        "decided": (decided.shape[1], first),
+        "first_bias": (first,),
+        "second": (first, second),
+        "second_bias": (second,),
+        "scores": (second, len(MODEL_STAGES)),
+    }
+    weights = {
+        name: torch.tensor(rng.normal(0, shape[0] ** -0.5, shape), dtype=torch.float32, requires_grad=True)
+        for name, shape in shapes.items()
+    }
+    optimiser = torch.optim.AdamW(weights.values(), weight_decay=0.2)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.008, total_steps=_UPDATES)
+    for _ in range(_UPDATES):
+        rows = torch.from_numpy(rng.integers(len(stages), size=_BATCH))
+        changed = scores[rows] + score_change(weights, context[rows], decided[rows])
+        optimiser.zero_grad()
+        torch.nn.functional.cross_entropy(changed, stages[rows]).backward()
+        optimiser.step()
+        schedule.step()
+    return {name: weight.detach().numpy() for name, weight in weights.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("features", type=Path)
+    parser.add_argument("--folds", type=Path, required=True)
+    parser.add_argument("-o", "--output", type=Path, required=True)
+    arguments = parser.parse_args()
+    rng = np.random.default_rng(0)
+    unseen = list(unseen_nights(read_nights(arguments.features), arguments.folds, TUNING_FOLDS))
+    weights = fit_learner(training_cases(unseen, rng), rng)
+    write_bundle(arguments.output, LEARNER_KIND, {"people": sorted({night.person for _, night in unseen})}, weights)
+    print(f"Wrote {arguments.output}")
+
+
+if __name__ == "__main__":
+    main()
