@@ -13,6 +13,7 @@ from sleepviewer import open_recording
 from sleepviewer.formats.scorings.writing import write_scoring
 from sleepviewer.simulation.night import write_simulated_night
 
+_PATIENT_FIELD_START = 8
 COMMANDS = (
     "--version",
     "--help",
@@ -46,6 +47,9 @@ def _write_inputs(folder: Path) -> None:
     for seed, name in enumerate("abc"):
         truth = write_simulated_night(folder / "lab" / f"{name}.edf", hours=0.3, seed=seed)
         write_scoring(truth, folder / "lab" / f"{name}.csv")
+        with (folder / "lab" / f"{name}.edf").open("r+b") as file:  # training needs several patients
+            file.seek(_PATIENT_FIELD_START)
+            file.write(f"{name} X X Simulated_night".ljust(80).encode())
     open_recording(folder / "lab" / "a.edf").to_mne().crop(0, 60).save(folder / "other_raw.fif", verbose="error")
 
 

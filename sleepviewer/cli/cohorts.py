@@ -9,7 +9,7 @@ from typer import Option
 
 from sleepviewer.cli.console import progress_bar
 from sleepviewer.cohort.job import SUMMARY, Job, Runner, is_folder
-from sleepviewer.core import SleepviewerError
+from sleepviewer.core import Cancelled, SleepviewerError
 
 _FILE_SUFFIXES = (".edf", ".csv", ".txt", ".annot", ".xml", ".tsv", ".pdf", ".html", ".json")
 _MANY = "With several inputs or a folder"
@@ -63,9 +63,12 @@ def run_many(
 
     check_is_folder(output, "--output")
     check_is_folder(scorings, "--scoring")
-    with progress_bar("Looking for the files") as monitor:
-        runner = _runner(workers, scheduler)
-        rows = run_cohort(job, inputs, output, runner, scorings=scorings, monitor=monitor, ended=announce)
+    runner = _runner(workers, scheduler)
+    try:
+        with progress_bar("Looking for the files") as monitor:
+            rows = run_cohort(job, inputs, output, runner, scorings=scorings, monitor=monitor, ended=announce)
+    except KeyboardInterrupt:
+        raise Cancelled("interrupted; run the same command again to resume") from None
     failed = [row for row in rows if row.error]
     resumed = sum(row.resumed for row in rows)
     earlier = f", {resumed} of them by an earlier run" if resumed else ""

@@ -52,12 +52,13 @@ class DetectJob:
         _, files = written_by(lambda path: write_scoring(scoring, path, recording), name)
         if self.minutes_folder:
             files[str(self.minutes_folder / f"{night.name}_minutes.csv")] = _minutes_csv(recording, estimate)
+        index = estimate.estimated_index if estimate else None
         cells: dict[str, Cell] = {
             **sleep_cells(scoring),
             "looked_for": " ".join(sorted(scoring.detected)),
             "suggested_events": counts.total(),
             **{f"suggested_{kind.name.lower()}": count for kind, count in sorted(counts.items())},
-            "estimated_index": estimate and estimate.estimated_index and round(estimate.estimated_index, 1),
+            "estimated_index": None if index is None else round(index, 1),
             "estimated_from": " and ".join(estimate.sensors) if estimate else None,
             "notices": "\n".join(scoring.notices),
         }

@@ -1,6 +1,5 @@
 """From the files and folders that the user named to nights, each with a name of its own and its scoring."""
 
-import glob
 import os
 import zlib
 from collections import Counter
@@ -60,14 +59,18 @@ def scorings_of(names: Mapping[Path, Sequence[str]], folder: Path) -> dict[Path,
 
 
 def chosen_scoring(night: Night, candidates: Sequence[Path], folder: Path) -> Path:
-    own_reviews = night.source.parent.glob(f"{glob.escape(night.source.name)}.*{REVIEW_SUFFIX}")
-    if candidates and {path.resolve() for path in candidates} <= {path.resolve() for path in own_reviews}:
-        return night.source  # which stands for the latest of them
     if not candidates:
         raise SleepviewerError(f"{folder} holds no scoring that is named after {night.name}")
+    if all(_is_review_of(path, night.source) for path in candidates):
+        return night.source  # which stands for the latest of them
     if len(candidates) > 1:
         raise SleepviewerError(f"{' and '.join(path.name for path in candidates)} in {folder} score it; keep one")
     return candidates[0]
+
+
+def _is_review_of(path: Path, recording: Path) -> bool:
+    named = path.name.startswith(f"{recording.name}.") and path.name.endswith(REVIEW_SUFFIX)
+    return named and path.parent.samefile(recording.parent)
 
 
 def _search(job: Job, top: Path) -> list[Path]:

@@ -87,6 +87,14 @@ def test_a_changed_review_is_reported_again_and_the_summary_names_no_patient(run
     assert "Test" not in (tmp_path / "out" / "summary.csv").read_text("utf-8")
 
 
+def test_of_several_reviews_beside_a_recording_the_named_one_counts(run, lab, tmp_path, no_processes):
+    for scorer, stage in (("ab", "N2"), ("cd", "W")):
+        with open_review(lab / "n1.edf", scorer) as review:
+            review.set_stage(0, stage)
+    run("report", lab / "n1.edf", "-o", tmp_path / "out", "--format", "json", "--scoring", lab, "--scorer", "ab")
+    assert [(row["scorer"], row["tst_min"]) for row in summary(tmp_path / "out")] == [("ab", "0.5")]
+
+
 def test_a_folder_of_scorings_alone_is_reported(run, tmp_path, no_processes):
     write_scoring(SCORED, tmp_path / "n1.csv")
     for _ in range(2):

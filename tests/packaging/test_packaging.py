@@ -50,7 +50,7 @@ def test_every_dependency_has_a_tested_version_and_no_address():
 
 def test_the_notices_hold_licences_and_data_credits():
     text = runpy.run_path(str(PROJECT / "packaging" / "notices.py"))["notices"](["gssc", "mne"])
-    for words in ("Sleep-EDF", "gssc 0.0.9", "GNU AFFERO", "GNU LESSER", "Redistribution and use"):
+    for words in ("Sleep-EDF", "gssc 0.0.9", "GNU Affero", "GNU LESSER", "Redistribution and use"):
         assert words in text
 
 
