@@ -154,15 +154,11 @@ def compare(night: Path, peers: Path | None) -> None:
     print(f"EDFbrowser: first page {their_start_s:.2f} s, page turn {their_turn_ms:.1f} ms")
     for name, delays in time_window(night).items():
         median, worst = np.percentile(delays, [50, 95])
-        print(
-            f"{name}: {median:.1f} ms, {median / their_turn_ms:.2f}×; 95th percentile {worst:.1f} ms; {len(delays)} turns"
-        )
+        print(f"{name}: {median:.1f} ms, {median / their_turn_ms:.2f}×; p95 {worst:.1f} ms; {len(delays)} turns")
     print(f"First page: {start_s:.2f} s, {start_s / their_start_s:.1f}×; {peak_mib:.0f} MiB")
     if peers:
         mne_s, mne_mib = start_figures([peers, "-c", MNE_VIEWER, night], starts=2)
-        print(
-            f"mne-qt-browser: first page {mne_s:.2f} s ({start_s / mne_s:.2f}×), {mne_mib:.0f} MiB ({peak_mib / mne_mib:.2f}×)"
-        )
+        print(f"mne-qt-browser: {mne_s:.2f} s ({start_s / mne_s:.2f}×), {mne_mib:.0f} MiB ({peak_mib / mne_mib:.2f}×)")
 
 
 def large_nights(night: Path) -> Iterator[tuple[str, Path]]:
@@ -186,14 +182,13 @@ def large_nights(night: Path) -> Iterator[tuple[str, Path]]:
 
 
 def time_large(night: Path) -> None:
+    """The keys come right after the first page, while the night is being staged."""
     for name, path in large_nights(night):
         with fresh_screen() as screen:
             _, start_s, peak_mib = open_viewer(screen, [SLEEPVIEWER, path])
             turn_ms, key_ms = (np.median(delays_ms(screen, lambda key=key: screen.key(key))) for key in ("Right", "2"))
         forget_reviews(path)
-        print(
-            f"{name}, while staging: first page {start_s:.2f} s, {peak_mib:.0f} MiB, turn {turn_ms:.1f} ms, key {key_ms:.1f} ms"
-        )
+        print(f"{name}: first page {start_s:.2f} s, {peak_mib:.0f} MiB, turn {turn_ms:.1f} ms, key {key_ms:.1f} ms")
 
 
 def main() -> None:

@@ -29,7 +29,7 @@ def draw_slow_waves(painter: QPainter, recording: Recording, page: Page) -> None
     for first_s, last_s in spans_s.tolist():
         painter.fillRect(page.between(first_s, last_s, band), page.theme.hue("blue", 38))
     if total_s := float(np.diff(spans_s).sum()):
-        text = f"Slow waves {total_s:.1f} s" + ("" if frontal else f" on {lane.derivation.label}, which is not frontal")
+        text = f"Slow waves {total_s:.1f} s" + ("" if frontal else f" on {lane.derivation.label}, as no frontal EEG is shown")
         painter.setFont(font(11, bold=True))
         width = painter.fontMetrics().horizontalAdvance(text) + 16
         corner = QRectF(min(page.x(start_s + EPOCH_S), page.width) - 6 - width, 0, width, AXIS_PX - 6)
