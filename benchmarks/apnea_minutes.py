@@ -6,6 +6,7 @@ python benchmarks/apnea_minutes.py DATA [families] [shipped]    (DATA holds apne
 import argparse
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +15,16 @@ from sleepviewer.core import Floats
 from sleepviewer.detection.apnea_minutes_model import SHIPPED, ApneaModel, IndexCurve
 from sleepviewer.detection.apnea_minutes_traces import INPUTS
 from sleepviewer.models.probabilities import sigmoid
-from sleepviewer.training.apnea import FAMILIES, index_curve, train, train_for_shipping, with_markov_smoothing
+from sleepviewer.training.apnea import FAMILIES, RECIPES, index_curve, train, train_for_shipping, with_markov_smoothing
+from sleepviewer.training.apnea_examples import Predictor
 from sleepviewer.training.apnea_nights import APNEA_ECG, HUGCDN, Night, read_nights
 from sleepviewer.training.apnea_scores import scores_of
 
 HEADINGS = "Accuracy | Sensitivity | Specificity | F1 | AUC | Severity"
+COMPARISON_STEPS = {"spo2": 300, "ecg": 450, "both": 300}
+SHIPPED_FAMILY = "CNN with RNN"
 Results = dict[Night, Floats]
+inputs_of = cache(Night.inputs)
 
 
 def split_by_person(nights: Sequence[Night], folds: int) -> Iterator[tuple[list[Night], list[Night]]]:
@@ -36,46 +41,53 @@ def cells(results: Mapping[Night, Floats], curve: IndexCurve) -> str:
     return f"{shares} | {scores.auc:.3f} | {100 * scores.severity:.0f}"
 
 
+def predicted(predictor: Predictor, nights: Sequence[Night], input_name: str) -> Results:
+    inputs = {night: inputs_of(night, INPUTS[input_name]) for night in nights}
+    return {night: np.where(one.known, sigmoid(predictor(one)), np.nan) for night, one in inputs.items()}
+
+
 def compare_families(nights: Sequence[Night], input_name: str, curve: IndexCurve) -> None:
     print(f"\n| Input: {input_name} | {HEADINGS} | Accuracy, smoothed | CPU s |\n|" + "---|" * 9)
-    inputs = {night: night.inputs(INPUTS[input_name]) for night in nights if night.has(INPUTS[input_name])}
     for family in FAMILIES:
-        plain, smoothed, started_s = {}, {}, time.process_time()
-        for seen, unseen in split_by_person(list(inputs), 3):
-            predictor = train(family, seen, input_name)
-            for results, logits in ((plain, predictor), (smoothed, with_markov_smoothing(predictor, seen))):
-                results |= {one: np.where(inputs[one].known, sigmoid(logits(inputs[one])), np.nan) for one in unseen}
+        plain: Results = {}
+        smoothed: Results = {}
+        started_s = time.process_time()
+        for seen, unseen in split_by_person([night for night in nights if night.has(INPUTS[input_name])], 3):
+            predictor = train(family, seen, input_name, COMPARISON_STEPS[input_name])
+            plain |= predicted(predictor, unseen, input_name)
+            smoothed |= predicted(with_markov_smoothing(predictor, seen), unseen, input_name)
         smooth, spent_s = 100 * scores_of(smoothed, curve).accuracy, time.process_time() - started_s
         print(f"| {family} | {cells(plain, curve)} | {smooth:.1f} | {spent_s:.0f} |", flush=True)
 
 
-def predicted(model: ApneaModel, nights: Sequence[Night], input_name: str) -> Results:
-    return {night: model.p_apnea(night.inputs(INPUTS[input_name])) for night in nights}
-
-
-def cross_validated(nights: Sequence[Night], input_name: str, folds: int, curve: IndexCurve) -> Results:
-    results: Results = {}
-    for seen, unseen in split_by_person(nights, folds):
-        results |= predicted(train_for_shipping(seen, input_name, curve), unseen, input_name)
-    return results
+def predicted_by_model(model: ApneaModel, nights: Sequence[Night], input_name: str) -> Results:
+    return {night: model.p_apnea(inputs_of(night, INPUTS[input_name])) for night in nights}
 
 
 def shipped_trials(nights: Sequence[Night], curve: IndexCurve) -> Iterator[tuple[str, Results]]:
     by_source = {source: [night for night in nights if night.source == source] for source in (APNEA_ECG, HUGCDN)}
-    official = predicted(ApneaModel.load(SHIPPED / "ecg"), [one for one in nights if one.is_official_test], "ecg")
-    yield "ECG: x01 to x35, by the shipped weights", official
-    seen = {night.person for night in nights if not night.is_official_test}
-    yield "The same, people not among the learning nights", {n: p for n, p in official.items() if n.person not in seen}
-    for name in ("spo2", "both"):
-        results = cross_validated(by_source[HUGCDN], name, 5, curve)
-        yield f"{' and '.join(INPUTS[name])}: five folds by person", results
-        yield "The same, ND group", {night: p for night, p in results.items() if night.name.startswith("ND")}
-    results = cross_validated(nights, "ecg", 3, curve)
+    official = [night for night in nights if night.is_official_test]
+    results = predicted_by_model(ApneaModel.load(SHIPPED / "ecg"), official, "ecg")
+    yield "ECG: x01 to x35, by the shipped weights", results
+    known = {night.person for night in nights if not night.is_official_test}
+    yield "The same, people not among the learning nights", {n: p for n, p in results.items() if n.person not in known}
+
+    results = {}
+    for seen, unseen in split_by_person(by_source[HUGCDN], 5):
+        results |= predicted_by_model(train_for_shipping(seen, "spo2", curve), unseen, "spo2")
+    yield "SpO2: five folds by person", results
+    yield "The same, ND group", {night: p for night, p in results.items() if night.name.startswith("ND")}
+
+    # One network stands for the ECG's four, at a quarter of the cost.
+    results, steps = {}, RECIPES["ecg"].steps
+    for seen, unseen in split_by_person(nights, 3):
+        results |= predicted(train(SHIPPED_FAMILY, seen, "ecg", steps), unseen, "ecg")
     for source, own in by_source.items():
         yield f"ECG: three folds by person, {source}", {night: results[night] for night in own}
     for source, other in ((APNEA_ECG, HUGCDN), (HUGCDN, APNEA_ECG)):
-        model = train_for_shipping(by_source[source], "ecg", curve)
-        yield f"ECG: trained on {source} alone, tested on {other}", predicted(model, by_source[other], "ecg")
+        for family in ("Boosted trees", SHIPPED_FAMILY):
+            predictor = train(family, by_source[source], "ecg", COMPARISON_STEPS["ecg"])
+            yield f"ECG: from {source} to {other}, {family}", predicted(predictor, by_source[other], "ecg")
 
 
 def main() -> None:
@@ -86,7 +98,7 @@ def main() -> None:
     nights = read_nights(arguments.data)
     curve = index_curve(nights)
     if "families" in arguments.parts:
-        for input_name in INPUTS:
+        for input_name in COMPARISON_STEPS:
             compare_families(nights, input_name, curve)
     if "shipped" in arguments.parts:
         print(f"\n| What ships | Nights | {HEADINGS} | Minutes known |\n|" + "---|" * 9)

@@ -131,11 +131,13 @@ def occipital_trials(folder: Path) -> Iterator[tuple[str, Floats, Flags]]:
         both, rate_hz = np.hstack(samples), used[0].rate_hz
         measures = merged(window_measures(x, rate_hz, np.arange(0.0, 120, WINDOW_S)) for x in both)
         yield "Occipital, both states in a recording", model.p_closed(Regions(measures, True)), is_closed
-        yield "The same by the alpha rule", alpha_rule(both, rate_hz), is_closed
+        turns = np.argsort(np.arange(len(is_closed)) % len(onsets_s) // 10, kind="stable")
+        yield "Occipital, changing every 20 s", model.p_closed(Regions(measures[turns], True)), is_closed[turns]
+        yield "Occipital, by the alpha rule", alpha_rule(both, rate_hz), is_closed
 
 
 def product_figures(runs: Sequence[Run], occipital: Path) -> None:
-    trials = []
+    trials: list[tuple[str, Floats, Flags]] = []
     for seen, unseen in split_by_person(runs, FOLDS):
         model = fit_eye_model(seen, EnsembleSettings())
         for person in sorted({run.person for run in unseen}):
@@ -157,8 +159,9 @@ def tuning_figures(runs: Sequence[Run], trials: int) -> None:
     """Tune on fifteen people, ten to fit and five to judge by, and test single windows of the other five."""
     found: dict[str, list[tuple[Floats, Flags]]] = {}
     for seed, (seen, unseen) in enumerate(split_by_person(runs, 4)):
-        cost = partial(brier_score, *map(head_table, next(split_by_person(seen, 3))))
-        chosen = {"Untuned, as shipped": {}}
+        fitted, judged = next(split_by_person(seen, 3))
+        cost = partial(brier_score, head_table(fitted), head_table(judged))
+        chosen: dict[str, dict[str, float]] = {"Untuned, as shipped": {}}
         for name, optimiser in (("Random search", random_search), ("Chimp optimisation", chimp)):
             chosen[name] = minimise(cost, SPACE, optimiser, trials, seed).best.values
         tested_rows, tested_closed = head_table(unseen)

@@ -111,7 +111,7 @@ def _assembled(trace: Trace, waves: list[Floats], columns: list[Floats], context
     """Put each minute's features beside their means over the known minutes around it, for each width of `context`."""
     own, weights = np.stack(columns, axis=1), trace.known_minutes[:, None] + 1e-3
     means = [moving_mean(own * weights, width) / moving_mean(weights, width) for width in context]
-    measured = _minute_windows(trace.measured, MINUTE_S).mean(axis=1, keepdims=True)
+    measured = trace.measured.reshape(-1, MINUTE_SAMPLES).mean(axis=1, keepdims=True)
     return MinuteInputs(np.stack(waves), np.hstack([own, *means, measured]), trace.known_minutes)
 
 

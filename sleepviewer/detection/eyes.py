@@ -109,7 +109,7 @@ def _share(eeg: Sequence[Derivation], derivation: Derivation) -> tuple[float, fl
 
 
 def _measured(recording: Recording, derivation: Derivation, onsets_s: Floats, monitor: Monitor) -> Floats:
-    blocks = [np.empty((0, MEASURES))]
+    blocks: list[Floats] = [np.empty((0, MEASURES))]
     for first in range(0, len(onsets_s), _BLOCK_WINDOWS):
         monitor.step(first / len(onsets_s), f"Reading {derivation.label}")
         block_s = onsets_s[first : first + _BLOCK_WINDOWS]

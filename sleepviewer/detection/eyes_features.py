@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sleepviewer.core import Floats
 from sleepviewer.dsp.filters import band_filtered
@@ -68,7 +69,7 @@ def alpha_level(measures: Floats) -> Floats:
     return np.log(np.exp(measures[:, _ALPHA]).sum(axis=1)) - 0.5 * measures[:, _BESIDE_ALPHA].mean(axis=1)
 
 
-def _spectra(windows: Floats) -> Floats:
+def _spectra(windows: Floats) -> NDArray[np.complex128]:
     # Both transforms join a window's end to its start, where a step would leak into every band.
     edge = max(windows.shape[1] // 50, 1)
     steps = windows[:, -edge:].mean(axis=1) - windows[:, :edge].mean(axis=1)
@@ -76,7 +77,7 @@ def _spectra(windows: Floats) -> Floats:
     return np.fft.rfft(levelled, norm="forward")[:, : _WINDOW_SAMPLES // 2]
 
 
-def _wave(spectra: Floats, above_hz: float, up_to_hz: float) -> Floats:
+def _wave(spectra: NDArray[np.complex128], above_hz: float, up_to_hz: float) -> Floats:
     hz = np.arange(spectra.shape[1]) / WINDOW_S
     return np.fft.irfft(spectra * ((hz > above_hz) & (hz <= up_to_hz)), _WINDOW_SAMPLES, norm="forward")
 

@@ -19,11 +19,21 @@ _KIND = BundleKind("eye state", 1)
 LEAST_MARKED_WINDOWS = 3  # of each state, to refit
 _MOST_MARKED_WINDOWS = 2000
 _PERSONAL_RIDGE_C = 2
-_CHAIN = Chain(0.02, 0.02)
-# Neighbouring windows err alike, so each counts for less than it claims.
-_TRUST = 0.5
-# The share of the variance in alpha that two levels must explain, for even odds that both states are there.
-_OCCIPITAL_SPLIT_SHARE, _OTHER_SPLIT_SHARE = 0.18, 0.33
+_ENSEMBLE_TRUST = 0.5  # neighbouring windows err alike, so each counts for less than it claims
+
+
+class _Site(NamedTuple):
+    """How far alpha at the back of the head can be taken at its word."""
+
+    chain: Chain
+    trust: float
+    split_share: (
+        float  # of the variance in alpha that two levels must explain, for even odds that both states are there
+    )
+
+
+_OCCIPITAL = _Site(Chain(0.05, 0.05), 0.8, 0.2)
+_FURTHER_FORWARD = _Site(Chain(0.02, 0.02), 0.5, 0.33)
 
 
 class Regions(NamedTuple):
@@ -64,19 +74,20 @@ class EyeModel(NamedTuple):
             return p_closed
         measures = [region[known] for region in regions.measures]
         evidence, alpha = self._general_evidence(measures), alpha_level(measures[0])
+        site = _OCCIPITAL if regions.is_occipital else _FURTHER_FORWARD
         is_open, is_closed = (flags[known] for flags in marked) if marked else (known[:0], known[:0])
         if can_refit(is_open, is_closed):
             # The general model errs mostly by an offset for the person, which the marks reveal.
             evidence -= (evidence[is_open].mean() + evidence[is_closed].mean()) / 2
-            evidence = _TRUST * (evidence / 2 + self._personal_evidence(measures, is_open, is_closed))
+            evidence = _ENSEMBLE_TRUST * (evidence / 2 + self._personal_evidence(measures, is_open, is_closed))
             either = is_open | is_closed
             levels = _Levels.of(alpha[either], is_closed[either].astype(float))
-            evidence += levels.weight(regions.is_occipital) * levels.evidence(alpha)
+            evidence += levels.weight(site) * levels.evidence(alpha, site)
         else:
-            levels = _Levels.found(alpha)
-            weight = levels.weight(regions.is_occipital)
-            evidence = (1 - weight) * evidence + weight * levels.evidence(alpha)
-        p_closed[known] = sigmoid(_CHAIN.smoothed(evidence))
+            levels = _Levels.found(alpha, site)
+            weight = levels.weight(site)
+            evidence = (1 - weight) * evidence + weight * levels.evidence(alpha, site)
+        p_closed[known] = sigmoid(site.chain.smoothed(evidence))
         return p_closed
 
     def _general_evidence(self, measures: list[Floats]) -> Floats:
@@ -125,21 +136,20 @@ class _Levels(NamedTuple):
         return cls(opened, closed, variance, explained if closed > opened else 0)
 
     @classmethod
-    def found(cls, alpha: Floats) -> "_Levels":
+    def found(cls, alpha: Floats, site: _Site) -> "_Levels":
         """Split the recording into lasting stretches of much and of little alpha, by expectation-maximisation."""
         levels = cls.of(alpha, (alpha > np.percentile(alpha, [2, 98]).mean()).astype(float))
         for _ in range(6):
-            levels = cls.of(alpha, sigmoid(_CHAIN.smoothed(levels.evidence(alpha))))
+            levels = cls.of(alpha, sigmoid(site.chain.smoothed(levels.evidence(alpha, site))))
         return levels
 
-    def evidence(self, alpha: Floats) -> Floats:
+    def evidence(self, alpha: Floats, site: _Site) -> Floats:
         ratios = (alpha - (self.open + self.closed) / 2) * (self.closed - self.open) / self.variance
-        return (_TRUST * ratios).clip(-6, 6)
+        return (site.trust * ratios).clip(-6, 6)
 
-    def weight(self, is_occipital: bool) -> float:
+    def weight(self, site: _Site) -> float:
         """Return how far the two levels can be taken for the two states."""
-        needed = _OCCIPITAL_SPLIT_SHARE if is_occipital else _OTHER_SPLIT_SHARE
-        return float(sigmoid(np.array(20 * (self.explained - needed))))
+        return float(sigmoid(np.array(20 * (self.explained - site.split_share))))
 
 
 def _logit(probabilities: Floats) -> Floats:

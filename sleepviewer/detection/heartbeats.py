@@ -21,7 +21,7 @@ _STEEPER = 1.3
 def find_heartbeats(samples: Floats, rate_hz: float, monitor: Monitor = SILENT) -> Floats:
     """Return the time of each beat in seconds. There are none where the ECG is NaN, flat or mere noise."""
     length, margin = round(_BLOCK_S * rate_hz), round(_MARGIN_S * rate_hz)
-    blocks = [np.empty(0)]
+    blocks: list[Floats] = [np.empty(0)]
     for first in range(0, len(samples), length):
         monitor.step(first / len(samples), "Finding heartbeats")
         start = max(first - margin, 0)
@@ -56,7 +56,7 @@ def _beats_in(samples: Floats, rate_hz: float) -> Floats:
 
 def _detected(ecg: Floats, rate_hz: float, clear: Flags) -> Integers:
     """After a pop or a burst of noise, the detector can stay deaf for good. Start it afresh wherever it fell silent."""
-    from sleepecg import detect_heartbeats
+    from sleepecg.heartbeats import detect_heartbeats
 
     found = [np.empty(0, int)]
     spans = [(int(start), int(stop)) for start, stop in runs(clear)]

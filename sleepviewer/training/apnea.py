@@ -26,7 +26,7 @@ from sleepviewer.training.apnea_networks import (
 )
 from sleepviewer.training.apnea_nights import Night, read_nights, training_copies
 
-RECIPES = {"both": Recipe(350), "spo2": Recipe(350), "ecg": Recipe(900, shift=0.3, networks=4)}
+RECIPES = {"both": Recipe(350), "spo2": Recipe(350), "ecg": Recipe(1200, shift=0.3, networks=4)}
 
 
 def _sequence_family(layout: Layout) -> Family:
@@ -46,8 +46,8 @@ FAMILIES: dict[str, Family] = {
 }
 
 
-def train(family: str, nights: Sequence[Night], input_name: str, seed: int = 0) -> Predictor:
-    return FAMILIES[family](_examples(nights, input_name), RECIPES[input_name], seed)
+def train(family: str, nights: Sequence[Night], input_name: str, steps: int, seed: int = 0) -> Predictor:
+    return FAMILIES[family](_examples(nights, input_name), RECIPES[input_name]._replace(steps=steps), seed)
 
 
 def with_markov_smoothing(predictor: Predictor, nights: Sequence[Night]) -> Predictor:
@@ -82,10 +82,10 @@ def _examples_of(night: Night, sensors: Sensors) -> list[Example]:
     return [Example(copy.inputs(sensors), copy.apnea) for copy in training_copies(night)]
 
 
-def main(data: Path, output: Path = SHIPPED) -> None:
-    """Train on the folders apnea-ecg and apnea-oximetry in DATA, without Apnea-ECG's x01 to x35."""
+def main(data: Path, output: Path = SHIPPED, only: str = "") -> None:
+    """Train on the folders apnea-ecg and apnea-oximetry in DATA, without x01 to x35. ONLY is spo2, ecg or both."""
     nights = [night for night in read_nights(data) if not night.is_official_test]
-    for input_name in INPUTS:
+    for input_name in [only] if only else INPUTS:
         train_for_shipping(nights, input_name, index_curve(nights)).save(output / input_name)
 
 

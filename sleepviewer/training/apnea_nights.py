@@ -94,13 +94,12 @@ def _middle_minutes(frames: list[Floats]) -> Intervals:
 def training_copies(night: Night) -> list[Night]:
     random = np.random.default_rng(list(night.name.encode()))
     if night.half_minutes is None or night.spo2_pct is None:
-        return [night, *(_altered(night, random) for _ in range(3))]
+        # Apnea-ECG has about half as many learning nights, so it gets twice the copies.
+        return [night, *(_altered(night, random) for _ in range(7))]
     # Minutes that start half a minute later are new examples, with true labels.
     halves, half_s = night.half_minutes[1 : 2 * len(night.apnea) - 1], MINUTE_S // 2
     intervals = Intervals(night.intervals.ends_s - half_s, night.intervals.lengths_s)
-    later = replace(
-        night, apnea=halves.reshape(-1, 2).any(axis=1), intervals=intervals, spo2_pct=night.spo2_pct[half_s:]
-    )
+    later = replace(night, apnea=halves[::2] | halves[1::2], intervals=intervals, spo2_pct=night.spo2_pct[half_s:])
     return [night, later, _altered(night, random), _altered(later, random)]
 
 

@@ -61,8 +61,8 @@ def _fit_boltzmann_machine(up: Layer, rows: Floats, gaussian: bool, descent: Des
 
     def gradients(seen: Floats) -> list[Floats]:
         hidden = up.activations(seen)
-        dreamt = (rng.random(hidden.shape) < hidden).astype(np.float32) @ up.weights.T + visible_biases
-        dreamt = dreamt if gaussian else sigmoid(dreamt)
+        scores = (rng.random(hidden.shape) < hidden).astype(np.float32) @ up.weights.T + visible_biases
+        dreamt = scores if gaussian else sigmoid(scores)
         model, data = up.gradient(dreamt, up.activations(dreamt), descent.decay), up.gradient(seen, hidden, 0)
         return [model.weights - data.weights, model.biases - data.biases, (dreamt - seen).mean(axis=0)]
 
