@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sleepviewer import __version__
 from sleepviewer.core import EPOCH_S, SILENT, Lights, ModelError, Monitor, Prediction, Recording, Scoring, Status
-from sleepviewer.formats.scorings.rows import counted
+from sleepviewer.formats.spelling import counted
 from sleepviewer.models import gssc
 from sleepviewer.staging.ensemble import Verdict, ensemble_verdict, gssc_verdict, spectral_opinion
 from sleepviewer.staging.inputs import Inputs, staging_inputs
