@@ -59,7 +59,7 @@ def lab_inputs(
         if derivation.label in prediction.lost:
             usable &= ~prediction.lost[derivation.label][staged]
         if usable.any():
-            columns, region = _columns(features[usable]), region_of(derivation)
+            columns, region = region_columns(features[usable]), region_of(derivation)
             sums.setdefault(region, np.zeros((len(staged), columns.shape[1]), np.float32))[usable] += columns
             counts.setdefault(region, np.zeros((len(staged), 1), np.float32))[usable] += 1
     regions = {name: sums[name] / np.where(count > 0, count, np.float32(np.nan)) for name, count in counts.items()}
@@ -78,7 +78,8 @@ def _features(recording: Recording, derivation: Derivation, epochs: range, monit
     return channel_features(np.where(trace.used[:, None], np.asarray(trace.unfiltered), np.nan))
 
 
-def _columns(features: Floats) -> Floats:
+def region_columns(features: Floats) -> Floats:
+    """Return what one channel adds to its region, from the features of its usable epochs."""
     inputs = member_inputs(profiles(features), shipped_members().rough_weights, fpz_cz=False)
     # The last two columns hold for a whole night, so among a few nights they would only tell the sleepers apart.
     return np.column_stack([inputs[:, :-2], *means_around(inputs[:, :PROFILE_COLUMNS], 4)])

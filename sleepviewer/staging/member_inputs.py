@@ -54,7 +54,7 @@ def member_inputs(profile: Floats, rough_weights: Floats, fpz_cz: bool) -> Float
         described[:, POWERS] -= level
     # With little N2 in sight the yardstick is a guess, and the members need to know.
     trust = np.tanh(np.log1p(weights.sum()) / 3)
-    return np.column_stack([from_n2, described, np.tile(np.float32([trust, true_scale]), (len(profile), 1))])
+    return np.column_stack([from_n2, described, np.full((len(profile), 2), [trust, true_scale], np.float32)])
 
 
 def night_inputs(inputs: Floats, epoch_probabilities: Floats) -> Floats:

@@ -28,12 +28,14 @@ _EARLIER_LEVEL_WEIGHT = 0.3
 
 
 class CascadeSettings(Struct, frozen=True):
+    """All but the passes are what the multi-verse optimiser found in `benchmarks/cmvodl.py --search`."""
+
     levels: int = 2
-    units: int = 40
-    learning_rate: float = 6e-3
-    weight_decay: float = 0.1
-    dropout: float = 0.15
-    passes: int = 20
+    units: int = 45
+    learning_rate: float = 0.014
+    weight_decay: float = 0.049
+    dropout: float = 0.36
+    passes: int = 40
 
 
 def fit_cascade(

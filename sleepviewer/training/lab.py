@@ -1,7 +1,7 @@
 """Fit the stager to a lab's scored nights, and compare it with the default on people that it has not seen."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from sleepviewer.formats.scorings.options import NO_CHOICES, ReadOptions
 from sleepviewer.indices.concordance import confusion_matrix, f1_scores, kappa, overall_agreement
 from sleepviewer.models.bundles import MANIFEST, WEIGHTS
 from sleepviewer.staging.lab_inputs import lab_inputs
-from sleepviewer.staging.lab_model import LabCard, LabModel, holds_lab_model
+from sleepviewer.staging.lab_model import Correction, LabCard, LabModel, holds_lab_model
 from sleepviewer.staging.stager import stage_recording
 from sleepviewer.training.lab_fitting import Example, fit_correction, person_folds
 from sleepviewer.training.lab_nights import ScoredNight, left_out, scored_nights
@@ -44,7 +44,7 @@ class LabReport(NamedTuple):
     is_better: bool  # if not, the model folder stages exactly as the default does
     verdict: str
     regions: tuple[str, ...]  # of the EEG that it learnt from
-    notices: tuple[str, ...]
+    notices: tuple[str, ...] = ()
 
 
 def train_lab_model(
@@ -61,16 +61,24 @@ def train_lab_model(
     read = 0.2 if tune else 0.6
     examples, names, default_model = _staged(nights, people, notices, monitor.part(0.03, read))
     _check_enough_people([example.person for example in examples], notices)
-    matrices = _held_out_matrices(examples, tune, monitor.part(read, 1).part(0, 0.8))
-    each = tuple(_comparison(", ".join(names[person]), matrices[person]) for person in sorted(matrices))
+    correction, report = validated_correction(examples, names, tune, monitor.part(read, 1))
+    card = LabCard(default_model, correction.layout, len(examples), len(report.people), report.verdict)
+    LabModel(output.name, card, correction).write(output)
+    return report._replace(notices=tuple(notices))
+
+
+def validated_correction(
+    examples: Sequence[Example], names: Mapping[int, list[str]], tune: bool = False, monitor: Monitor = SILENT
+) -> tuple[Correction, LabReport]:
+    """Validate by person, then fit to everyone. A correction that did not prove better is switched off."""
+    matrices = _held_out_matrices(examples, tune, monitor.part(0, 0.8))
+    people = tuple(_comparison(", ".join(names[person]), matrices[person]) for person in sorted(matrices))
     overall = _comparison("All", np.sum(list(matrices.values()), axis=0))
-    is_better, verdict = _judged(each, overall)
-    correction = fit_correction(examples, tune and is_better, monitor.part(read, 1).part(0.8, 1))
+    is_better, verdict = _judged(people, overall)
+    correction = fit_correction(examples, tune and is_better, monitor.part(0.8, 1))
     if not is_better:
         correction = replace(correction, strengths=np.zeros_like(correction.strengths))
-    card = LabCard(default_model, correction.layout, len(examples), len(each), verdict)
-    LabModel(output.name, card, correction).write(output)
-    return LabReport(each, overall, is_better, verdict, correction.layout.regions, tuple(notices))
+    return correction, LabReport(people, overall, is_better, verdict, correction.layout.regions)
 
 
 def _check_output(output: Path) -> None:
@@ -143,14 +151,14 @@ def _comparison(name: str, pair: Integers) -> Comparison:
 
 
 def _judged(people: Sequence[Comparison], overall: Comparison) -> tuple[bool, str]:
-    """It is better if it gains overall, and not by helping one person at the cost of most."""
+    """It is better if it gains overall, for more than one person, and for more people than it loses for."""
     gained = sum(person.lab.agreement > person.default.agreement for person in people)
     lost = sum(person.lab.agreement < person.default.agreement for person in people)
     figures = (
         f"on held-out people its kappa is {overall.lab.kappa:.3f} against {overall.default.kappa:.3f}, "
         f"and it agrees more for {gained} of {len(people)}"
     )
-    if overall.lab.kappa >= overall.default.kappa + _LEAST_KAPPA_GAIN and gained > lost:
+    if overall.lab.kappa >= overall.default.kappa + _LEAST_KAPPA_GAIN and gained > max(lost, 1):
         return True, f"The lab model is better than the default: {figures}."
     return False, (
         f"The lab model is not better than the default: {figures}. It is saved switched off, so it stages exactly "

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sleepviewer.core import Floats
 from sleepviewer.training.optimisers.search import Proposals, costs_of, first_population
 
 _FIRST_REACH = 2.5
@@ -12,7 +13,8 @@ _CURVES = np.array([1 / 4, 1 / 3, 1 / 2, 1])
 def chimp(dimensions: int, budget: int, rng: np.random.Generator) -> Proposals:
     """Every chimp moves to the mean of four guesses at the prey, made from the four best points so far."""
     chimps = first_population(dimensions, budget, rng)
-    leaders, leader_costs = np.empty((0, dimensions)), np.empty(0)
+    leaders = chimps[:0]
+    leader_costs: Floats = np.empty(0)
     shape = (len(_CURVES), *chimps.shape)
     chaos = rng.uniform(0.05, 0.95, shape)
     spent = 0
