@@ -18,6 +18,10 @@ from sleepviewer.core.stages import EPOCH_S
 DAY_S = 86_400
 # Keeps 0.1 * 30 from rounding up to the fourth sample.
 _ROUNDING = 1e-6
+# What de-identifying tools write in place of the date.
+_DUMMY_DATES = frozenset(
+    {dt.date(1899, 12, 30), *(dt.date(year, 1, 1) for year in (1, 1900, 1970, 1980, 1985, 2000, 2001))}
+)
 
 
 class Start(Struct, frozen=True):
@@ -25,6 +29,15 @@ class Start(Struct, frozen=True):
 
     date: dt.date | None = None
     time: dt.time | None = None
+
+    @property
+    def real_date(self) -> dt.date | None:
+        return None if self.date in _DUMMY_DATES else self.date
+
+    @property
+    def has_clock(self) -> bool:
+        """Midnight sharp without a real date is a placeholder."""
+        return self.time is not None and (self.time != dt.time() or self.real_date is not None)
 
     @property
     def time_of_day_s(self) -> float:

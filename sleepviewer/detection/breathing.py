@@ -7,12 +7,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from sleepviewer.core import Event, EventType, Floats, Rules, Status
-from sleepviewer.detection.desaturations import Desaturation, whole_pct
+from sleepviewer.detection.desaturations import Desaturation
 from sleepviewer.detection.excursions import RATE_HZ
 from sleepviewer.detection.reductions import Reduction, Search, find_apneas, find_hypopnea
 from sleepviewer.detection.ventilation import Ventilation
 from sleepviewer.indices.hypopneas import Consequences, consequences
-from sleepviewer.indices.oximetry import largest_falls
+from sleepviewer.indices.oximetry import largest_falls, whole_pct
 
 # From the first good breath until SpO2 starts to rise. It varies with the heart and the oximeter's averaging.
 USUAL_DELAY_S = 20

@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from sleepviewer.core import Event, EventType, Floats, Status
 from sleepviewer.dsp.runs import runs
+from sleepviewer.indices.oximetry import whole_pct
 
 # An oximeter flickers by one per cent, so only a larger rise ends a fall.
 _TURN_PCT = 1.5
@@ -20,11 +21,6 @@ _LEAD_S = 15
 _LONGEST_NADIR_S = 30
 _RECOVERY_S = 25
 _BRISK_S_PER_PCT = 11
-
-
-def whole_pct(falls_pct: Floats) -> Floats:
-    """Return falls as an oximeter's display shows them: its analogue output turns 3 into 2.9."""
-    return np.floor(falls_pct + 0.25)
 
 
 class Desaturation(NamedTuple):

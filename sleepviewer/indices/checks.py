@@ -20,9 +20,9 @@ from sleepviewer.core import (
     Status,
 )
 from sleepviewer.dsp.runs import runs
-from sleepviewer.indices.figures import SEVERITY_LIMITS, night_figures, treatment_is_unmarked
+from sleepviewer.indices.figure import SEVERITY_LIMITS
+from sleepviewer.indices.figures import timeline_figures
 from sleepviewer.indices.hypopneas import consequences
-from sleepviewer.indices.periods import LEAST_PRESSURE_CMH2O
 from sleepviewer.indices.signals import Signals, fitted, seconds_within
 from sleepviewer.indices.sleep import NOT_SCORED, UNSCORABLE
 from sleepviewer.indices.tallies import PASS_TYPES, was_scored
@@ -43,10 +43,10 @@ def sign_off_checks(scoring: Scoring, signals: Signals | None = None) -> list[Ch
     """Return the checks that fail, those that weigh most first."""
     timeline = build_timeline(scoring, signals)
     return [
-        *_lights(timeline),
+        *_marks(timeline),
         *([] if timeline.without_eeg else _epochs(timeline)),
         *_passes(timeline, signals),
-        *_indices(timeline, signals),
+        *_indices(timeline),
         *_losses(timeline, signals),
         *_durations(scoring),
         *_hypopneas(timeline),
@@ -54,7 +54,7 @@ def sign_off_checks(scoring: Scoring, signals: Signals | None = None) -> list[Ch
     ]
 
 
-def _lights(timeline: Timeline) -> Iterator[Check]:
+def _marks(timeline: Timeline) -> Iterator[Check]:
     scoring, sleep = timeline.scoring, timeline.sleep
     off_s, on_s = scoring.lights.off_s, scoring.lights.on_s
     if off_s is None:
@@ -65,6 +65,8 @@ def _lights(timeline: Timeline) -> Iterator[Check]:
         yield Check("Lights on does not come after lights off", on_s)
     if scoring.treatment_start_s is not None and scoring.treatment_start_s >= sleep.stop_s:
         yield Check("Treatment starts after lights on", scoring.treatment_start_s)
+    if scoring.treatment_start_s is None and timeline.treatment_start_s is not None:
+        yield Check("The start of treatment is not marked", timeline.treatment_start_s)
 
 
 def _epochs(timeline: Timeline) -> Iterator[Check]:
@@ -104,10 +106,8 @@ def _passes(timeline: Timeline, signals: Signals | None) -> Iterator[Check]:
             yield Check(f"The {scoring_pass} pass is not marked complete", timeline.sleep.start_s)
 
 
-def _indices(timeline: Timeline, signals: Signals | None) -> Iterator[Check]:
-    figures = night_figures(timeline.scoring, signals)
-    if timeline.pressure is not None and treatment_is_unmarked(timeline.scoring, figures.night):
-        yield Check("The start of treatment is not marked", int(np.argmax(timeline.pressure >= LEAST_PRESSURE_CMH2O)))
+def _indices(timeline: Timeline) -> Iterator[Check]:
+    figures = timeline_figures(timeline)
     for period in figures.breathing_periods:
         index = period.figures[figures.index_name.lower()]
         for name, limit in SEVERITY_LIMITS.items():
@@ -126,7 +126,7 @@ def _losses(timeline: Timeline, signals: Signals | None) -> Iterator[Check]:
     lost |= {f"{label} is lost": seconds_within(events, length) for label, events in marks.items()}
     if signals:
         # A gap is named once, and not again for every sensor.
-        recorded = fitted(~seconds_within(signals.gaps, signals.second_count), length, False)
+        recorded = signals.recorded(length)
         lost["Nothing is recorded"] = ~recorded
         for sensor in signals.sensors:
             text = f"{sensor.label} is lost"
@@ -140,7 +140,7 @@ def _losses(timeline: Timeline, signals: Signals | None) -> Iterator[Check]:
 
 def _in_use(kind: Kind, timeline: Timeline) -> Flags:
     """In a split night the device's flow takes over from the other flow sensors."""
-    change_s, length = timeline.scoring.treatment_start_s, len(timeline.codes)
+    change_s, length = timeline.treatment_start_s, len(timeline.codes)
     if change_s is None or kind not in FLOW_KINDS:
         return np.ones(length, bool)
     return (np.arange(length) >= change_s) == (kind is Kind.PAP_FLOW)

@@ -9,6 +9,7 @@ from sleepviewer.core import Event
 from sleepviewer.indices.sleep import SleepSummary
 
 NOT_AVAILABLE = "n/a"
+SEVERITY_LIMITS = {"mild": 5, "moderate": 15, "severe": 30}
 _WHOLE_UNITS = frozenset({"", "bpm"})
 
 
@@ -31,6 +32,9 @@ class Figure(Struct, frozen=True):
     def number(self) -> str:
         if self.value is None:
             return NOT_AVAILABLE
+        if self.unit == "/h" and any(self.value < limit == round(self.value, 1) for limit in SEVERITY_LIMITS.values()):
+            # 4.96 is normal, and must not be printed as 5.0.
+            return f"{min(self.value, round(self.value) - 0.01):.2f}"
         return f"{self.value:.0f}" if self.unit in _WHOLE_UNITS else f"{self.value:.1f}"
 
     @property
@@ -61,6 +65,10 @@ class Period(Struct, frozen=True):
         yield from self.figures.values()
         for part in (*self.by_stage, *self.by_position, self.non_supine, *self.by_pressure):
             yield from part.figures.values() if part else ()
+
+    def plain_label(self, figure: Figure) -> str:
+        """Return a figure's label without the name of this period."""
+        return figure.label.removesuffix(f", {self.label.lower()}")
 
 
 class Figures(Struct, frozen=True):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sleepviewer.core import Event, EventType, Floats, Rules
-from sleepviewer.indices.oximetry import largest_falls
+from sleepviewer.indices.oximetry import largest_falls, whole_pct
 from sleepviewer.indices.spans import spans
 
 _SLACK_S = 2  # a span drawn by hand may just miss the reading before the fall, or the nadir
@@ -65,5 +65,5 @@ def consequences(
 
 
 def _falls(spo2: Floats | None, starts_s: Floats, stops_s: Floats) -> list[float | None]:
-    falls = largest_falls(np.empty(0) if spo2 is None else spo2, starts_s, stops_s)
+    falls = whole_pct(largest_falls(np.empty(0) if spo2 is None else spo2, starts_s, stops_s))
     return [None if math.isnan(fall) else fall for fall in falls.tolist()]

@@ -48,6 +48,11 @@ def clean_pulse(samples: Floats, rate_hz: float = 1) -> Floats:
     return np.where((pulse >= VALID_PULSE_BPM[0]) & (pulse < VALID_PULSE_BPM[1]), pulse, np.nan)
 
 
+def whole_pct(falls_pct: Floats) -> Floats:
+    """Return falls as an oximeter's display shows them: its analogue output turns 3 into 2.9."""
+    return np.floor(falls_pct + 0.25)
+
+
 def largest_falls(spo2: Floats, starts_s: Floats, stops_s: Floats) -> Floats:
     """Return the largest fall from an earlier reading within each span; NaN where most of it has no readings."""
     if not len(starts_s) or not len(spo2):

@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import structs
 
-from sleepviewer.core import EPOCH_S, MODEL_STAGES, Flags, Floats, Status
+from sleepviewer.core import MODEL_STAGES, POSITIONS, Flags, Floats, Status
 from sleepviewer.indices.figure import Figure, Part
 from sleepviewer.indices.positions import POSITION_ORDER, UNKNOWN_POSITION
+from sleepviewer.indices.pressure import pressure_levels
 from sleepviewer.indices.sleep import REM, SleepSummary
 from sleepviewer.indices.tallies import Tally
 from sleepviewer.indices.timeline import Timeline
@@ -34,9 +36,7 @@ _INDICES = BREATHING_INDICES | {
     "plm_arousal_index": ("PLM-arousal index", "plm_arousal_count", "PLMs with an arousal"),
 }
 _PART_INDICES = ("ahi", "ahi_1b", "oai", "cai", "hi", "odi3", "ari", "plmi")
-LEAST_PRESSURE_CMH2O = 2  # below it the device is off
 NO_PRESSURE = "No pressure"
-_MOST_PRESSURE_ROWS = 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +50,10 @@ class FigureMaker:
     key_format: str = "{}"
     label_format: str = "{}"
     span_s: tuple[float, float] | None = None  # where left-out events are listed; None for no list
+    time_suggested: bool = False  # which seconds these are rests on unchecked stages or positions
 
     def figure(self, name: str, label: str, value: float | None, unit: str, words: str = "") -> Figure:
-        provisional = value is not None and self.timeline.stages_suggested
+        provisional = value is not None and self.time_suggested
         return Figure(self.key_format.format(name), self.label_format.format(label), value, unit, words, provisional)
 
     def sleep_figures(self, sleep: SleepSummary) -> Iterator[tuple[str, Figure]]:
@@ -76,7 +77,8 @@ class FigureMaker:
             rows.append((f"{stage.lower()}_pct", f"Stage {stage}", share, "%", "of total sleep time"))
         not_scored = None if self.timeline.without_eeg else sleep.not_scored_min
         rows.append(("not_scored_min", "Not scored", not_scored, "min", span))
-        yield "trt_min", self._plain("trt_min", "Total recording time", sleep.trt_min, "min", span)
+        recording_time = self.figure("trt_min", "Total recording time", sleep.trt_min, "min", span)
+        yield "trt_min", structs.replace(recording_time, provisional=False)
         for name, label, value, unit, words in rows:
             reason = "there is no R" if name == "rem_latency_min" and sleep.tst_min else why
             yield name, self.figure(name, label, value, unit, reason if value is None else words)
@@ -133,17 +135,20 @@ class FigureMaker:
         present = np.bincount(positions[self.time] - UNKNOWN_POSITION, minlength=len(POSITION_ORDER) + 1)
         if not present[1:].any():
             return (), None
+        events = self.timeline.scoring.events
+        pending = any(event.type in POSITIONS and event.status is Status.SUGGESTED for event in events)
+        maker = replace(self, time_suggested=self.time_suggested or pending)
         parts = [
-            self._part(position, position.lower(), positions == code)
+            maker._part(position, position.lower(), positions == code)
             for code, position in enumerate(POSITION_ORDER)
             if present[code + 1] or not code
         ]
         if present[0]:
-            parts.append(self._part("Position unknown", "position_unknown", positions == UNKNOWN_POSITION))
-        return tuple(parts), self._part("Non-supine", "non_supine", positions > 0)
+            parts.append(maker._part("Position unknown", "position_unknown", positions == UNKNOWN_POSITION))
+        return tuple(parts), maker._part("Non-supine", "non_supine", positions > 0)
 
     def by_pressure(self) -> tuple[Part, ...]:
-        levels = _pressure_levels(self.timeline.pressure, self.time)
+        levels = pressure_levels(self.timeline.pressure, self.time)
         if levels is None:
             return ()
         parts = []
@@ -154,13 +159,13 @@ class FigureMaker:
 
     def _part(self, label: str, key: str, seconds: Flags, on_pap: bool = False) -> Part:
         timeline = self.timeline
-        part = FigureMaker(
-            timeline,
-            self.tallies,
-            self.time & seconds,
-            f"{self.time_name} ({label})",
-            self.key_format.format(f"{{}}_{key}"),
-            self.label_format.format(f"{{}}, {label}"),
+        part = replace(
+            self,
+            time=self.time & seconds,
+            time_name=f"{self.time_name} ({label})",
+            key_format=self.key_format.format(f"{{}}_{key}"),
+            label_format=self.label_format.format(f"{{}}, {label}"),
+            span_s=None,
         )
         figures = dict([part.time_figure()]) | {self._renamed(name): part.index(name) for name in _PART_INDICES}
         name = "spo2_lowest_pct"
@@ -184,7 +189,7 @@ class FigureMaker:
         yield name, self._rate(name, f"{label}, checked events only", checked, self.time, self.time_name)
         if self.timeline.without_eeg:
             return
-        known = valid_flow is not None and self.timeline.has_time
+        known = self.timeline.has_recording and self.timeline.has_time
         working = self.time & (False if valid_flow is None else valid_flow)
         lost_min = _minutes(self.time & ~working) if known else None
         words = "of sleep" if known else "it needs the recording and its stages"
@@ -201,7 +206,7 @@ class FigureMaker:
         )
         if tally.missing or not minutes:
             return Figure(key, label, None, "/h", tally.missing or f"there is no {time_name}", left_out=left_out)
-        events, provisional = tally.during(time), tally.provisional or self.timeline.stages_suggested
+        events, provisional = tally.during(time), tally.provisional or self.time_suggested
         words = f"{minutes:.1f} min of {time_name}"
         return Figure(key, label, 60 * len(events) / minutes, "/h", words, provisional, events, left_out)
 
@@ -213,14 +218,12 @@ class FigureMaker:
         self, name: str, label: str, values: Floats, statistic: Callable[[Floats], float], unit: str
     ) -> Figure:
         if not len(values):
-            has_recording = self.timeline.valid_flow is not None
-            why = f"there are no valid readings in {self.time_name}" if has_recording else "it needs the recording"
-            return self.figure(name, label, None, unit, why)
+            why = f"there are no valid readings in {self.time_name}"
+            return self.figure(
+                name, label, None, unit, why if self.timeline.has_recording else "it needs the recording"
+            )
         words = f"{len(values) / 60:.1f} min of {self.time_name} with valid readings"
         return self.figure(name, label, float(statistic(values)), unit, words)
-
-    def _plain(self, name: str, label: str, value: float | None, unit: str, words: str) -> Figure:
-        return Figure(self.key_format.format(name), self.label_format.format(label), value, unit, words)
 
     def _renamed(self, name: str) -> str:
         return name.replace("ahi", "rei") if self.timeline.without_eeg else name
@@ -237,17 +240,3 @@ class FigureMaker:
 
 def _minutes(seconds: Flags) -> float:
     return int(np.count_nonzero(seconds)) / 60
-
-
-def _pressure_levels(pressure: Floats | None, time: Flags) -> Floats | None:
-    """Return each second's level in cmH2O, zero where the device is off. An epoch has one: its median."""
-    if pressure is None:
-        return None
-    padded = np.pad(np.nan_to_num(pressure), (0, -len(pressure) % EPOCH_S), "edge").reshape(-1, EPOCH_S)
-    medians = np.sort(padded, axis=1)[:, EPOCH_S // 2]
-    medians = np.where(medians >= LEAST_PRESSURE_CMH2O, medians, 0)
-    in_sleep = medians[time[::EPOCH_S]]
-    if not in_sleep.any():
-        return None
-    step = 0.5 if len(np.unique(np.round(2 * in_sleep))) <= _MOST_PRESSURE_ROWS else 1
-    return np.repeat(np.floor(medians / step + 0.5) * step, EPOCH_S)[: len(pressure)]

@@ -23,10 +23,11 @@ from sleepviewer.core import (
     Recording,
 )
 from sleepviewer.indices.oximetry import clean_pulse, clean_spo2, per_second
+from sleepviewer.indices.pressure import clean_pressure
 from sleepviewer.indices.sensors import is_alive, shows_breathing
 
 _FAST_KINDS = frozenset({Kind.EEG, Kind.EOG, Kind.EMG_CHIN, Kind.EMG_LEG, Kind.ECG})
-_CLEANERS = {Kind.SPO2: clean_spo2, Kind.HEART_RATE: clean_pulse}
+_CLEANERS = {Kind.SPO2: clean_spo2, Kind.HEART_RATE: clean_pulse, Kind.PAP_PRESSURE: clean_pressure}
 
 
 class Trend(NamedTuple):
@@ -57,6 +58,10 @@ class Signals(Struct, frozen=True, eq=False):
     def readings(self, trend: Trend | None, events: Sequence[Event]) -> Floats | None:
         """Return a trend's values, without those in spans that are marked as bad signal."""
         return None if trend is None else np.where(self._marked_bad(trend.label, events), np.nan, trend.values)
+
+    def recorded(self, length: int) -> Flags:
+        """Tell for each of so many seconds whether the recording has it."""
+        return fitted(~seconds_within(self.gaps, self.second_count), length, False)
 
     def valid_flow(self, events: Sequence[Event] = ()) -> Flags:
         """Tell for each second whether any flow sensor worked, and is not marked as bad signal."""

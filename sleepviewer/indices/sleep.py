@@ -48,8 +48,9 @@ def summarise_codes(codes: Integers, lights: Lights) -> SleepSummary:
     epochs = range(epochs.start, max(epochs.start, epochs.stop))
     night = codes[epochs.start : epochs.stop]
     counts = np.bincount(night, minlength=NOT_SCORED + 1).tolist()
-    # The lights may lie beyond the scoring's ends.
-    epoch_count = math.ceil(stop_s / EPOCH_S - 0.5) - math.ceil(start_s / EPOCH_S - 0.5)
+    # The lights may lie beyond the scoring's ends. The scrap of an epoch in which a recording ends cannot be scored.
+    stop = min(math.ceil(stop_s / EPOCH_S - 0.5), max(math.floor(stop_s / EPOCH_S), len(codes)))
+    epoch_count = max(stop - math.ceil(start_s / EPOCH_S - 0.5), 0)
     trt_min = (stop_s - start_s) / 60 or None
     asleep = np.flatnonzero((night > WAKE) & (night <= REM)).tolist()
     tst_min = len(asleep) * EPOCH_MIN if any(counts[:UNSCORABLE]) else None

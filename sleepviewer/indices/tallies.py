@@ -16,6 +16,7 @@ from sleepviewer.core import (
     Floats,
     Integers,
     Pass,
+    Rules,
     Scoring,
     Status,
 )
@@ -52,15 +53,12 @@ class Tally:
 
     def where(self, keep: Sequence[bool], reason: str) -> "Tally":
         dropped = tuple(LeftOut(event, reason) for event, kept in zip(self.events, keep, strict=True) if not kept)
-        events, seconds = tuple(compress(self.events, keep)), self.seconds[np.array(keep, bool)]
-        return replace(self, events=events, seconds=seconds, left_out=self.left_out + dropped)
+        return self._kept(keep, self.left_out + dropped)
 
     def of_types(self, types: Iterable[EventType]) -> "Tally":
         wanted = frozenset(types)
-        keep = [event.type in wanted for event in self.events]
         left_out = tuple(entry for entry in self.left_out if entry.event.type in wanted)
-        events, seconds = tuple(compress(self.events, keep)), self.seconds[np.array(keep, bool)]
-        return replace(self, events=events, seconds=seconds, left_out=left_out)
+        return self._kept([event.type in wanted for event in self.events], left_out)
 
     def unless(self, condition: object, missing: str) -> "Tally":
         return replace(self, missing=missing) if condition and not self.missing else self
@@ -68,12 +66,22 @@ class Tally:
     def during(self, time: Flags) -> tuple[Event, ...]:
         return tuple(compress(self.events, time[self.seconds].tolist()))
 
+    def _kept(self, keep: Sequence[bool], left_out: tuple[LeftOut, ...]) -> "Tally":
+        events, seconds = tuple(compress(self.events, keep)), self.seconds[np.array(keep, bool)]
+        return replace(self, events=events, seconds=seconds, left_out=left_out)
+
 
 def was_scored(scoring: Scoring, scoring_pass: Pass) -> bool:
     """Tell "none found" from "not scored". An imported file marks no passes, so its events speak for it."""
     return scoring_pass in scoring.completed | scoring.detected or any(
         event.type in PASS_TYPES[scoring_pass] for event in scoring.events
     )
+
+
+def why_rule_fails(rule: str, rules: Rules) -> str:
+    if rule == "1A":
+        return f"no {rules.desaturation_1a_pct:g}% desaturation and no arousal"
+    return f"no {rules.desaturation_1b_pct:g}% desaturation"
 
 
 def tally_events(timeline: Timeline) -> dict[str, Tally]:
@@ -141,9 +149,9 @@ def _by_rule(tally: Tally, found: list[Consequences | None], rule: str, timeline
         meets = followed.meets(rule, rules)
         unproven += meets is None
         keep.append(rule == "1A" if meets is None else meets)
+    tally = tally.where(keep, why_rule_fails(rule, rules))
     if rule == "1A":
-        return tally.where(keep, f"no {rules.desaturation_1a_pct:g}% desaturation and no arousal")
-    tally = tally.where(keep, f"no {rules.desaturation_1b_pct:g}% desaturation")
+        return tally
     return tally.unless((unproven or not as_scored) and not _knows_depths(timeline), "rule 1B needs oximetry")
 
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from sleepviewer.core import EPOCH_S, Flags, Floats, Integers, Lights, Scoring, Status
 from sleepviewer.indices.positions import body_positions
-from sleepviewer.indices.signals import Signals, Trend, fitted, seconds_within
+from sleepviewer.indices.pressure import treatment_onset_s
+from sleepviewer.indices.signals import Signals, Trend, fitted
 from sleepviewer.indices.sleep import NOT_SCORED, REM, UNSCORABLE, WAKE, SleepSummary, epoch_codes, summarise_codes
 
 _LONGEST_NIGHT_S = 30 * 86_400  # keeps a mistyped lights mark from filling the memory
@@ -25,6 +26,8 @@ class Timeline:
     counted: Flags  # sleep between the lights
     stages_suggested: bool
     positions: Integers
+    has_position_sensor: bool
+    treatment_start_s: float | None  # as it is marked, or else as the pressure shows it
     valid_flow: Flags | None
     spo2: Floats | None
     pulse: Floats | None
@@ -34,6 +37,10 @@ class Timeline:
     @property
     def time_name(self) -> str:
         return "valid recording" if self.without_eeg else "sleep"
+
+    @property
+    def has_recording(self) -> bool:
+        return self.valid_flow is not None
 
     @property
     def has_time(self) -> bool:
@@ -59,31 +66,30 @@ def build_timeline(scoring: Scoring, signals: Signals | None) -> Timeline:
         values = signals.readings(trend, events) if signals else None
         return None if values is None else fitted(values, length, np.nan)
 
-    if not without_eeg:
-        counts = (codes > WAKE) & (codes <= REM)
-    elif valid_flow is not None and valid_flow.any():
-        counts = valid_flow
-    else:
-        counts = (
-            fitted(~seconds_within(signals.gaps, signals.second_count), length, False) if signals else between_lights
-        )
+    counted = between_lights & (
+        _valid_recording(signals, valid_flow, length) if without_eeg else (codes > WAKE) & (codes <= REM)
+    )
     trends = (signals.spo2, signals.pulse, signals.pressure, signals.leak) if signals else (None,) * 4
     spo2, pulse, pressure, leak = map(readings, trends)
+    marked_s = scoring.treatment_start_s
     return Timeline(
-        scoring,
-        sleep,
-        by_epoch,
-        codes,
-        without_eeg,
-        between_lights,
-        between_lights & counts,
-        not without_eeg and Status.SUGGESTED in scoring.statuses[sleep.epochs.start : sleep.epochs.stop],
-        body_positions(events, signals, scoring.rules, length),
-        valid_flow,
-        spo2,
-        pulse,
-        pressure,
-        leak,
+        scoring=scoring,
+        sleep=sleep,
+        epoch_codes=by_epoch,
+        codes=codes,
+        without_eeg=without_eeg,
+        between_lights=between_lights,
+        counted=counted,
+        stages_suggested=not without_eeg
+        and Status.SUGGESTED in scoring.statuses[sleep.epochs.start : sleep.epochs.stop],
+        positions=body_positions(events, signals, scoring.rules, length),
+        has_position_sensor=bool(signals and signals.position),
+        treatment_start_s=treatment_onset_s(pressure, counted) if marked_s is None else marked_s,
+        valid_flow=valid_flow,
+        spo2=spo2,
+        pulse=pulse,
+        pressure=pressure,
+        leak=leak,
     )
 
 
@@ -97,6 +103,15 @@ def period_seconds(sleep: SleepSummary, without_eeg: bool, length: int) -> Flags
     flags = np.zeros(length, bool)
     flags[max(start, 0) : max(stop, 0)] = True
     return flags
+
+
+def _valid_recording(signals: Signals | None, valid_flow: Flags | None, length: int) -> Flags:
+    """The time with working airflow, or all that was recorded where no flow sensor ever worked."""
+    if valid_flow is not None and valid_flow.any():
+        return valid_flow
+    if signals:
+        return signals.recorded(length)
+    return np.ones(length, bool)
 
 
 def _is_home_study(scoring: Scoring, signals: Signals | None) -> bool:

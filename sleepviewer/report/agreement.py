@@ -52,6 +52,7 @@ def _fields(agreement: Agreement, cohort: Cohort, outcome: Outcome) -> dict[str,
         "study": {
             "nights": cohort.nights,
             "scorers": [scorer.name for scorer in cohort.scorers],
+            "blind_nights": cohort.blind_nights,
             "auto": cohort.auto.name if cohort.auto else None,
             "clinical": cohort.clinical.name if cohort.clinical else None,
             "resamples": agreement.resamples,

@@ -3,13 +3,26 @@
 from dataclasses import replace
 from pathlib import Path
 
-from sleepviewer.core import SILENT, Kind, Monitor, Recording, Rules, Scoring, SleepviewerError, Status
+from sleepviewer.core import (
+    POSITIONS,
+    SILENT,
+    FormatError,
+    Kind,
+    Lights,
+    Monitor,
+    Recording,
+    Rules,
+    Scoring,
+    SleepviewerError,
+    Status,
+)
 from sleepviewer.core.files import refuse_to_overwrite
 from sleepviewer.formats.scorings.options import NO_CHOICES, ReadOptions
 from sleepviewer.formats.scorings.reading import embedded_scoring
 from sleepviewer.report.one_night.pages import night_document
-from sleepviewer.report.one_night.study import Estimate, Study, study_of
+from sleepviewer.report.one_night.study import Study, study_of
 from sleepviewer.report.writing import check_report_path, write_as
+from sleepviewer.review.saved import REVIEW_SUFFIX
 from sleepviewer.review.sources import NotScored, load_scoring, recording_at
 
 
@@ -19,12 +32,11 @@ def write_report(
     path: Path,
     heading: str = "",
     monitor: Monitor = SILENT,
-    estimate: Estimate | None = None,
 ) -> None:
-    """Write PDF, HTML or JSON, by the ending of `path`. See `study_of` for the estimate."""
+    """Write PDF, HTML or JSON, by the ending of `path`."""
     check_report_path(path)
     refuse_to_overwrite(path, [recording.path if recording else None])
-    study = study_of(scoring, recording, monitor.part(0, 0.8), estimate)
+    study = study_of(scoring, recording, monitor.part(0, 0.8))
     monitor.step(0.8, "Writing the report")
     _write(study, path, heading)
 
@@ -49,6 +61,8 @@ def report_file(
     scoring = _scoring(scoring_path or source, recording, options, scorer)
     if lab_rules and _has_no_rules_of_its_own(scoring):
         scoring = replace(scoring, rules=lab_rules)
+    if recording and scoring_path and not scoring_path.name.lower().endswith(REVIEW_SUFFIX) and not scoring.signature:
+        scoring = _with_marks_of(recording, scoring)
     study = replace(study_of(scoring, recording, monitor), file_name=source.name)
     _write(study, output, heading)
     return study
@@ -66,6 +80,28 @@ def _scoring(path: Path, recording: Recording | None, options: ReadOptions, scor
         if not recording or path != recording.path or any(channel.kind is Kind.EEG for channel in recording.channels):
             raise
         return embedded_scoring(recording) if recording.annotations else Scoring()
+
+
+def _with_marks_of(recording: Recording, scoring: Scoring) -> Scoring:
+    """Fill in the lights and positions that the night staff marked in the recording, as a new review does."""
+    try:
+        marks = embedded_scoring(recording)
+    except FormatError:
+        return scoring
+    own = scoring.lights
+    lights = Lights(
+        marks.lights.off_s if own.off_s is None else own.off_s, marks.lights.on_s if own.on_s is None else own.on_s
+    )
+    in_order = lights.off_s is None or lights.on_s is None or lights.off_s < lights.on_s
+    if lights != own and in_order:
+        scoring = replace(
+            scoring, lights=lights, notices=(*scoring.notices, "Lights marks are taken from the recording.")
+        )
+    positions = [event for event in marks.events if event.type in POSITIONS]
+    if positions and not any(event.type in POSITIONS for event in scoring.events):
+        events = tuple(sorted((*scoring.events, *positions), key=lambda event: event.onset_s))
+        scoring = replace(scoring, events=events, notices=(*scoring.notices, "Positions are taken from the recording."))
+    return scoring
 
 
 def _has_no_rules_of_its_own(scoring: Scoring) -> bool:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from sleepviewer.core import POSITIONS, Event, Pass, Patient, Rules, Scoring, Start, Status
 from sleepviewer.core import EventType as T
 from sleepviewer.indices.checks import sign_off_checks
+from sleepviewer.indices.figure import Figure
 from sleepviewer.indices.figures import night_figures, severity
 from tests.indices.nights import every, night, signals, trend
 
@@ -125,6 +126,7 @@ def test_both_hypopnea_rules():
     figures = night_figures(*hypopnea_night())
     assert values(figures, "ahi", "ahi_1a", "ahi_1b") == (3, 3, 1)
     assert reasons(figures["ahi"]) == ["no 3% desaturation and no arousal"]
+    assert "not counted, since they have no 3% desaturation and no arousal: 1." in figures.caveats[-1]
     assert figures["odi3"].value is None
     assert values(night_figures(*hypopnea_night(rule="1B")), "ahi", "ahi_1a", "ahi_1b") == (1, 3, 1)
 
@@ -208,8 +210,37 @@ def test_a_split_night_has_two_periods_and_no_index_over_both():
     rows = [(part.label, part.figures["ahi"].value) for part in figures.split[1].by_pressure]
     assert rows == [("6 cmH2O", 6), ("7.5 cmH2O", 0)]
     unmarked = night("N2*180", *events)
-    assert "start of treatment is not marked" in night_figures(unmarked, sensed).caveats[-1]
+    inferred = night_figures(unmarked, sensed)
+    assert values(inferred, "ahi", "diagnostic_ahi", "treatment_ahi") == (None, 40, 3)
+    assert "taken from the pressure" in inferred.caveats[-1]
     assert ("The start of treatment is not marked", 1800, None) in sign_off_checks(unmarked, sensed)
+
+
+@pytest.mark.parametrize(
+    ("changes", "caveat"),
+    [([(600, 7200, 8)], "The night is on PAP"), ([(0, 3600, 8)], "Only part"), ([(3600, 3660, 8)], "Only part")],
+    ids=["soon after sleep onset", "taken off", "a blip"],
+)
+def test_other_pressure_makes_no_split_night(changes, caveat):
+    sensed = signals(7200, pressure=trend("Pressure", 7200, 0, *changes))
+    figures = night_figures(night("N2*240", Event(50, 15, T.APNEA)), sensed)
+    assert (figures.split, figures["ahi"].value) == ((), 0.5)
+    assert figures.caveats[-1].startswith(caveat)
+
+
+def test_the_scrap_of_an_epoch_at_the_end_leaves_the_night_complete():
+    figures = night_figures(night("N2*6", lights=(0, 205)))
+    assert (figures.incomplete, figures["not_scored_min"].value) == (False, 0)
+
+
+def test_a_suggested_position_makes_the_figures_by_position_provisional():
+    figures = night_figures(night(HOUR, Event(0, 0, T.SUPINE, status=Status.SUGGESTED), Event(50, 15, T.APNEA)))
+    assert [figures[key].provisional for key in ("ahi", "ahi_supine", "tst_min_supine")] == [False, True, True]
+
+
+def test_a_fall_counts_as_the_oximeters_display_shows_it():
+    sensed = signals(3600, spo2=trend("SpO2", 3600, 96.1, (130, 140, 92.2), (330, 340, 92.6)))
+    assert values(night_figures(night(HOUR, *every(200, 2, 100, 20, T.HYPOPNEA)), sensed), "ahi", "ahi_1b") == (2, 1)
 
 
 def test_without_eeg_the_index_is_the_rei_over_valid_recording():
@@ -222,15 +253,27 @@ def test_without_eeg_the_index_is_the_rei_over_valid_recording():
 
 
 @pytest.mark.parametrize(
-    ("index", "name"), [(4.9, "normal"), (4.96, "mild"), (14.9, "mild"), (15, "moderate"), (30, "severe")]
+    ("index", "printed", "name"),
+    [
+        (4.9, "4.9", "normal"),
+        (4.96, "4.96", "normal"),
+        (14.999, "14.99", "mild"),
+        (15, "15.0", "moderate"),
+        (30.04, "30.0", "severe"),
+    ],
 )
-def test_severity(index, name):
-    assert severity(index) == name
+def test_the_class_is_that_of_the_exact_index_and_the_print_agrees(index, printed, name):
+    assert (Figure("ahi", "AHI", index, "/h").number, severity(index)) == (printed, name)
 
 
 @pytest.mark.parametrize(
     ("born", "date", "expected"),
-    [((2007, 6, 2), (2025, 6, 1), None), ((2007, 6, 1), (2025, 6, 1), "mild"), ((1980, 6, 1), (1985, 1, 1), "mild")],
+    [
+        ((2007, 6, 2), (2025, 6, 1), None),
+        ((dt.date.today().year - 9, 6, 1), (1985, 1, 1), None),
+        ((2007, 6, 1), (2025, 6, 1), "mild"),
+        ((1980, 6, 1), (1985, 1, 1), "mild"),
+    ],
 )
 def test_the_class_is_withheld_under_18(born, date, expected):
     known = {"patient": Patient(birth_date=dt.date(*born)), "start": Start(dt.date(*date))}

@@ -8,6 +8,7 @@ from sleepviewer.core import EventType as T
 from sleepviewer.indices.oximetry import clean_spo2
 from sleepviewer.indices.plm import periodic_movements
 from sleepviewer.indices.positions import decode_positions
+from sleepviewer.indices.pressure import clean_pressure
 from sleepviewer.indices.sensors import shows_breathing
 from sleepviewer.indices.signals import read_signals
 from tests.indices.nights import every
@@ -86,3 +87,7 @@ def test_reading_a_recording(tmp_path):
         None,
     )
     assert signals.valid_flow([Event(100, 50, T.BAD_SIGNAL, "Thermistor")]).sum() == 550
+
+
+def test_an_uncalibrated_input_is_no_pressure():
+    assert np.isnan(clean_pressure(np.array([8, 250_000.0]), 1)).tolist() == [False, True]

@@ -89,6 +89,17 @@ def test_one_folder_with_the_reviews_of_two_scorers(agree, tmp_path):
     assert (found["study"]["scorers"], found["between_scorers"]["opa"]["value"]) == (["ab", "cd"], 0.75)
 
 
+def test_the_study_tells_who_was_blind_and_who_was_not_independent(agree, tmp_path):
+    scorings = {"ab": night("W N2", blind=True), "cd": night("W N2", status=Status.ACCEPTED, earlier_scorers=("ab",))}
+    for name, scoring in scorings.items():
+        (tmp_path / name).mkdir()
+        write_scoring(scoring, tmp_path / name / "n.edf")
+    study = agree(tmp_path / "ab", tmp_path / "cd")["study"]
+    assert study["blind_nights"] == [1, 0]
+    assert [notice.rpartition(" ")[2] for notice in study["notices"]] == ["1.", "2."]
+    assert "not independent" in study["notices"][0]
+
+
 def test_bad_folders_are_named(agree, tmp_path):
     good = folder(tmp_path / "good", {"n.txt": "W N2"})
     assert "not a folder" in agree(good, tmp_path / "absent")

@@ -13,10 +13,9 @@ import numpy as np
 import pytest
 
 from sleepviewer import open_recording
-from sleepviewer.core import AlphaFinding, Event, Patient, Rules, Signature, Status
+from sleepviewer.core import AlphaFinding, Event, Patient, Rules, Signature, Start, Status
 from sleepviewer.core import EventType as T
 from sleepviewer.report.night import write_report
-from sleepviewer.report.one_night.study import Estimate
 from sleepviewer.review.settings import Settings, save_settings
 from tests.indices.nights import every, night
 
@@ -44,10 +43,14 @@ def fields(run, tmp_path):
     return fields
 
 
-def home_study(path, flow=True):
-    spo2 = edfio.EdfSignal(np.full(3600, 95.0), 1, label="SpO2", physical_dimension="%", physical_range=(0, 100))
+def home_study(path, flow=True, falls_pct=(), others=(), annotations=None):
+    """An hour, in which the saturation falls from 95% every 200 s."""
+    levels = np.full(3600, 95.0)
+    for place, fall_pct in enumerate(falls_pct):
+        levels -= np.interp(np.arange(3600) - 200 * place, (100, 116, 122, 130), (0, fall_pct, fall_pct, 0)).round()
+    spo2 = edfio.EdfSignal(levels, 1, label="SpO2", physical_dimension="%", physical_range=(0, 100))
     breaths = edfio.EdfSignal(np.sin(np.arange(36_000) * np.pi / 20), 10, label="Thermistor")
-    edfio.Edf([spo2, breaths] if flow else [spo2]).write(path)
+    edfio.Edf([spo2, *[breaths] * flow, *others], annotations=annotations).write(path)
     return open_recording(path)
 
 
@@ -143,8 +146,7 @@ def test_a_pdf_needs_no_display(tmp_path):
 
 @pytest.mark.parametrize("flow", [True, False])
 def test_the_estimate_is_shown_only_without_airflow(tmp_path, flow):
-    recording = home_study(tmp_path / "home.edf", flow)
-    write_report(night(""), recording, tmp_path / "out.html", estimate=Estimate(22.2, "moderate", "SpO2"))
+    write_report(night(""), home_study(tmp_path / "home.edf", flow), tmp_path / "out.html")
     assert ("Estimate from SpO2 alone" in (tmp_path / "out.html").read_text("utf-8")) != flow
 
 
@@ -155,6 +157,57 @@ def test_a_home_study_with_and_without_its_scoring(fields, tmp_path):
     assert (found["index_name"], found["rei"], found["ahi"], found["tst_min"]) == ("REI", 2, None, None)
     found = fields(recording.path)
     assert (found["rei"], found["spo2_mean_pct"]) == (None, 95)
+
+
+def test_unscored_desaturations_give_an_automatic_odi_apart_from_the_scored_one(run, fields, tmp_path):
+    recording = home_study(tmp_path / "home.edf", falls_pct=(2, 3, 4, 6))
+    found = fields(recording.path)
+    assert [found[key] for key in ("odi3", "odi3_automatic", "odi4_automatic", "provisional")] == [None, 3, 2, False]
+    run("report", recording.path, "-o", tmp_path / "out.html")
+    assert "ODI 3%, automatic" in (tmp_path / "out.html").read_text("utf-8")
+    (tmp_path / "events.csv").write_text("onset_s,duration_s,type\n500,20,Desaturation\n")
+    assert fields(recording.path, "--scoring", tmp_path / "events.csv")["odi4"] == 1
+    run("report", recording.path, "--scoring", tmp_path / "events.csv", "-o", tmp_path / "out.html")
+    assert ", automatic" not in (tmp_path / "out.html").read_text("utf-8")
+
+
+def test_without_a_pulse_channel_the_heart_rate_is_the_ecgs(fields, tmp_path):
+    beats_s = np.delete(np.concatenate([np.arange(1, 2700, 1), np.arange(2700, 3600, 0.75)]), 500)
+    spikes = np.bincount((100 * beats_s).round().astype(int), minlength=360_000)
+    wave = np.convolve(spikes, [100, 500, 1000, 500, 100], "same") + np.random.default_rng(0).normal(0, 10, 360_000)
+    ecg = edfio.EdfSignal(wave, 100, label="ECG", physical_dimension="uV")
+    found = fields(home_study(tmp_path / "home.edf", others=[ecg]).path)
+    rates_bpm = [found[f"heart_rate_{name}_bpm"] for name in ("lowest", "mean", "highest")]
+    assert (found["heart_rate_channel"], rates_bpm) == ("ECG", pytest.approx([60, 65, 80], abs=0.5))
+
+
+def test_a_scoring_takes_the_lights_and_positions_that_only_the_recording_marks(fields, tmp_path):
+    marks = ((60, "Lights off"), (0, "Supine"), (1860, "Left"), (3540, "Lights on"))
+    recording = home_study(
+        tmp_path / "home.edf", annotations=[edfio.EdfAnnotation(at, None, text) for at, text in marks]
+    )
+    rows = "onset_s,duration_s,type\n0,120,Sleep stage W\n120,3480,Sleep stage N2\n200,15,Apnea\n"
+    (tmp_path / "night.csv").write_text(rows)
+    found = fields(recording.path, "--scoring", tmp_path / "night.csv")
+    assert [found[key] for key in ("trt_min", "sl_min", "tst_min_supine", "ahi_non_supine")] == [58, 1, 29, 0]
+    (tmp_path / "night.csv").write_text(rows + "0,0,Lights off\n0,0,Prone\n")
+    found = fields(recording.path, "--scoring", tmp_path / "night.csv")
+    assert [found[key] for key in ("trt_min", "sl_min", "tst_min_supine")] == [59, 2, 0]
+
+
+def test_reviewed_by_tells_whose_decisions_were_taken_over_and_who_was_blind(tmp_path):
+    scoring = replace(SIGNED, earlier_scorers=("cd", "<i>ef"), blind=True)
+    for name in ("out.html", "out.json"):
+        write_report(scoring, None, tmp_path / name)
+    words = "ab, blind to suggestions and other scorings, with decisions taken over from cd, &lt;i&gt;ef"
+    assert words in (tmp_path / "out.html").read_text("utf-8")
+    found = json.loads((tmp_path / "out.json").read_text())
+    assert [found[key] for key in ("scorer", "earlier_scorers", "blind")] == ["ab", "cd, <i>ef", True]
+
+
+def test_a_placeholder_is_not_printed_as_the_date_of_the_night(tmp_path):
+    write_report(replace(SIGNED, start=Start(dt.date(1985, 1, 1), dt.time(23))), None, tmp_path / "out.html")
+    assert "1985-01-01" not in (tmp_path / "out.html").read_text("utf-8")
 
 
 def test_the_labs_settings_give_the_heading_and_the_rule(run, tmp_path):

@@ -1,31 +1,13 @@
 """Where a scoring lies in a recording, and the words for whatever does not match."""
 
-import datetime as dt
-
-from sleepviewer.core import EPOCH_S, Patient, Recording, Start
+from sleepviewer.core import EPOCH_S, Patient, Recording
 from sleepviewer.core.errors import FormatError
 from sleepviewer.core.recording import DAY_S
-from sleepviewer.formats.scorings.rows import DECIMALS, Sheet, counted
+from sleepviewer.formats.scorings.rows import Sheet
 from sleepviewer.formats.scorings.vocabulary import words_of
+from sleepviewer.formats.spelling import DECIMALS, counted, spoken
 
-# What de-identifying tools write in place of the date.
-_DUMMY_DATES = frozenset(
-    {dt.date(1899, 12, 30), *(dt.date(year, 1, 1) for year in (1, 1900, 1970, 1980, 1985, 2000, 2001))}
-)
 _SAME_START_S = 0.01
-
-
-def real_date(start: Start) -> dt.date | None:
-    return None if start.date in _DUMMY_DATES else start.date
-
-
-def spoken(seconds: float) -> str:
-    """Return a length of time as a person would say it."""
-    if abs(seconds) < 120:
-        return f"{round(abs(seconds), 2):g} s"
-    minutes, rest = divmod(round(abs(seconds)), 60)
-    parts = ((minutes // 60, "h"), (minutes % 60, "min"), (rest, "s"))
-    return " ".join(f"{count} {unit}" for count, unit in parts if count)
 
 
 def offset_in(recording: Recording, sheet: Sheet) -> tuple[float, list[str]]:
@@ -33,9 +15,9 @@ def offset_in(recording: Recording, sheet: Sheet) -> tuple[float, list[str]]:
     notices = _patient_notices(sheet.patient, recording.patient)
     if sheet.start == recording.start:
         return 0, notices
-    if not (_has_clock(sheet.start) or sheet.by_clock):
+    if not (sheet.start.has_clock or sheet.by_clock):
         return 0, [*notices, "The scoring gives no start time, so it is taken to start with the recording."]
-    if recording.start.time is None or not (_has_clock(recording.start) or _near_midnight(sheet)):
+    if recording.start.time is None or not (recording.start.has_clock or _near_midnight(sheet)):
         return 0, [*notices, "The recording's start time is unknown, so the scoring is taken to start with it."]
     offset_s, date_notices = _clock_offset(recording, sheet)
     notices += date_notices
@@ -67,11 +49,6 @@ def length_notices(recording: Recording, epoch_count: int) -> list[str]:
     return []
 
 
-def _has_clock(start: Start) -> bool:
-    """Midnight sharp without a real date is a placeholder."""
-    return start.time is not None and (start.time != dt.time() or real_date(start) is not None)
-
-
 def _near_midnight(sheet: Sheet) -> bool:
     """Whether a scoring's clock was itself counted from a placeholder of midnight."""
     return sheet.start.time_of_day_s < 3600
@@ -87,7 +64,7 @@ def _clock_offset(recording: Recording, sheet: Sheet) -> tuple[float, list[str]]
     if not (ours and theirs) or ours == theirs:
         return offset_s, []
     dates = f"The scoring is dated {theirs} and the recording {ours}"
-    if real_date(sheet.start) and real_date(recording.start):
+    if sheet.start.real_date and recording.start.real_date:
         return offset_s, [f"{dates}: it may be of another night. Only the time of day is used to align them."]
     return offset_s, [f"{dates}. One is a dummy date, so only the time of day is used to align them."]
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from sleepviewer.core import FormatError, Start
 from sleepviewer.core.recording import DAY_S
-from sleepviewer.formats.scorings.alignment import real_date
+from sleepviewer.formats.recording_checks import MAX_DAYS
 from sleepviewer.formats.scorings.options import ChoiceNeeded
-from sleepviewer.formats.scorings.rows import DECIMALS, MAX_DAYS
 from sleepviewer.formats.scorings.vocabulary import words_of
+from sleepviewer.formats.spelling import DECIMALS
 
 DATE_ORDERS = ("day-first", "month-first")
 _MONTH = r"[^\W\d_]{3,9}\.?"
@@ -116,12 +116,12 @@ def _calendar_days(texts: set[str], dates: Dates) -> dict[str, dt.date]:
         return first
     if dates.order:
         return readings[dates.order]
-    if dates.recording_start and (recorded := real_date(dates.recording_start)):
+    if dates.recording_start and (recorded := dates.recording_start.real_date):
         for days in readings.values():
             if -1 <= (min(days.values()) - recorded).days <= 1:
                 return days
     # Dots are written day first everywhere. And beside a recording without a date, only the time of day is used.
-    if all("." in text for text in texts) or (dates.recording_start and not real_date(dates.recording_start)):
+    if all("." in text for text in texts) or (dates.recording_start and not dates.recording_start.real_date):
         return first
     example = min(texts)
     choices = {order: f"{days[example].day} {days[example]:%B %Y}" for order, days in readings.items()}

@@ -130,7 +130,7 @@ class _NightChart:
             self.drawing.line([(self.x(second), y(value)) for second, *ends in columns for value in ends], colour, 0.8)
 
     def _marks(self, bottom: float) -> None:
-        lights, treatment_s = self.scoring.lights, self.scoring.treatment_start_s
+        lights, treatment_s = self.scoring.lights, self.timeline.treatment_start_s
         marks = (
             (lights.off_s, "Lights off", "start"),
             (treatment_s, "Treatment", "middle"),

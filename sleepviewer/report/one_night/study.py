@@ -1,36 +1,49 @@
 """All that a night's report says, and its flat fields."""
 
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from msgspec import structs
 
 from sleepviewer import __version__
 from sleepviewer.core import SILENT, Monitor, Pass, Recording, Scoring, Status
-from sleepviewer.indices.figure import Figures
-from sleepviewer.indices.figures import night_figures
+from sleepviewer.indices.figure import Figure, Figures, Period
+from sleepviewer.indices.figures import timeline_figures
 from sleepviewer.indices.signals import read_signals
 from sleepviewer.indices.timeline import Timeline, build_timeline
+from sleepviewer.report.one_night.measurements import Estimate, automatic_odi, ecg_heart_rate, one_sensor_estimate
 
+AUTOMATIC = ", automatic"
 Field = str | float | bool | None
 # These are in every JSON report, so that a table of many nights has the same columns.
-_ALWAYS = ("ahi", "rei", "ahi_rem", "ahi_nrem", "ahi_supine", "ahi_non_supine", "diagnostic_ahi", "treatment_ahi")
-
-
-class Estimate(NamedTuple):
-    """What one sensor suggests about breathing."""
-
-    per_hour: float
-    severity: str
-    sensors: str  # in words, such as "SpO2"
+_ALWAYS = (
+    "ahi",
+    "rei",
+    "ahi_rem",
+    "ahi_nrem",
+    "ahi_supine",
+    "ahi_non_supine",
+    "diagnostic_ahi",
+    "treatment_ahi",
+    "odi3_automatic",
+    "odi4_automatic",
+)
 
 
 @dataclass(frozen=True)
 class Study:
-    scoring: Scoring
-    figures: Figures
     timeline: Timeline
+    figures: Figures
     file_name: str
     notices: tuple[str, ...]
-    estimate: Estimate | None
+    heart_rate_channel: str = ""
+    automatic_odi: Mapping[str, Figure] = field(default_factory=dict)  # by the keys of the scored ODIs
+    estimate: Estimate | None = None
+
+    @property
+    def scoring(self) -> Scoring:
+        return self.timeline.scoring
 
     @property
     def statuses(self) -> tuple[Status, ...]:
@@ -46,13 +59,19 @@ class Study:
     def pending_event_count(self) -> int:
         return sum(event.status is Status.SUGGESTED for event in self.scoring.events)
 
-    @property
-    def scorers(self) -> str:
-        return ", ".join(filter(None, (self.scoring.scorer, *self.scoring.earlier_scorers)))
+    def shown_odi(self, period: Period) -> list[Figure]:
+        """Return the period's two ODIs as they were scored. The automatic one stands in for one that was not."""
+        shown = []
+        for scored in (period.figures["odi3"], period.figures["odi4"]):
+            figure = self.automatic_odi.get(scored.key, scored) if scored.value is None else scored
+            label = period.plain_label(scored) + AUTOMATIC * (figure is not scored)
+            shown.append(structs.replace(figure, label=label))
+        return shown
 
     def fields(self) -> dict[str, Field]:
         """Return the JSON report: no field holds a list or an object, and one that is undefined is None."""
         figures, values = self.figures, {figure.key: figure.value for figure in self.figures}
+        values |= {f"{key}_automatic": figure.value for key, figure in self.automatic_odi.items()}
         return {
             **self._identity(),
             **dict.fromkeys(_ALWAYS),
@@ -83,7 +102,7 @@ class Study:
             "start_time": start.clock(0) if start.time else None,
             "lights_off_s": lights.off_s,
             "lights_on_s": lights.on_s,
-            "treatment_start_s": self.scoring.treatment_start_s,
+            "treatment_start_s": self.timeline.treatment_start_s,
         }
 
     def _findings(self) -> dict[str, Field]:
@@ -92,6 +111,7 @@ class Study:
             "estimated_index": round(estimate.per_hour, 1) if estimate else None,
             "estimated_severity": estimate.severity if estimate and self.figures.is_adult else None,
             "estimated_from": estimate.sensors if estimate else None,
+            "heart_rate_channel": self.heart_rate_channel or None,
             "alpha_rhythm": alpha.has_rhythm if alpha else None,
             "alpha_peak_hz": alpha.peak_hz if alpha else None,
             "notes": self.scoring.notes,
@@ -100,7 +120,8 @@ class Study:
     def _provenance(self) -> dict[str, Field]:
         scoring, signature = self.scoring, self.scoring.signature
         return {
-            "scorer": self.scorers or None,
+            "scorer": scoring.scorer or None,
+            "earlier_scorers": ", ".join(scoring.earlier_scorers) or None,
             "model": scoring.model or None,
             "blind": scoring.blind,
             "epochs": len(self.statuses),
@@ -117,39 +138,24 @@ class Study:
         }
 
 
-def study_of(
-    scoring: Scoring, recording: Recording | None, monitor: Monitor = SILENT, estimate: Estimate | None = None
-) -> Study:
-    """Gather the report of a scoring that is aligned to the recording, whose patient and start then count.
-
-    Only where airflow does not work has it an estimate: the one given, or else one made here.
-    """
-    signals, notices = None, scoring.notices
-    if recording:
-        signals, notices = read_signals(recording, monitor.part(0, 0.5)), (*recording.notices, *notices)
-        named = recording.patient.name or recording.patient.identifier or recording.patient.birth_date
-        scoring = replace(scoring, patient=recording.patient if named else scoring.patient, start=recording.start)
+def study_of(scoring: Scoring, recording: Recording | None, monitor: Monitor = SILENT) -> Study:
+    """Gather the report of a scoring that is aligned to the recording, whose patient and start then count."""
+    if not recording:
+        timeline = build_timeline(scoring, None)
+        return Study(timeline, timeline_figures(timeline), "", scoring.notices)
+    named = recording.patient.name or recording.patient.identifier or recording.patient.birth_date
+    scoring = replace(scoring, patient=recording.patient if named else scoring.patient, start=recording.start)
+    signals = read_signals(recording, monitor.part(0, 0.4))
+    if signals.pulse is None or np.isnan(signals.pulse.values).all():
+        ecg_rate = ecg_heart_rate(recording, signals.second_count, monitor.part(0.4, 0.6))
+        signals = structs.replace(signals, pulse=ecg_rate)
     timeline = build_timeline(scoring, signals)
-    if _airflow_works(timeline):
-        estimate = None
-    elif recording and not estimate:
-        estimate = _one_sensor_estimate(recording, scoring, monitor.part(0.5, 1))
-    file_name = recording.path.name if recording else ""
-    return Study(scoring, night_figures(scoring, signals), timeline, file_name, notices, estimate)
-
-
-def _airflow_works(timeline: Timeline) -> bool:
-    """Whether a flow sensor worked for at least half of the recording time."""
-    if timeline.valid_flow is None:
-        return False
-    valid = timeline.valid_flow[timeline.between_lights] if timeline.between_lights.any() else timeline.valid_flow
-    return bool(valid.mean() >= 0.5)
-
-
-def _one_sensor_estimate(recording: Recording, scoring: Scoring, monitor: Monitor) -> Estimate | None:
-    from sleepviewer.detection.apnea_minutes import apnea_minutes
-
-    found = apnea_minutes(recording, scoring, monitor)
-    if not found or found.estimated_index is None or not found.estimated_severity:
-        return None
-    return Estimate(found.estimated_index, found.estimated_severity, " and ".join(found.sensors))
+    return Study(
+        timeline,
+        timeline_figures(timeline),
+        recording.path.name,
+        (*recording.notices, *scoring.notices),
+        heart_rate_channel=signals.pulse.label if signals.pulse else "",
+        automatic_odi=automatic_odi(timeline),
+        estimate=one_sensor_estimate(recording, timeline, monitor.part(0.6, 1)),
+    )

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from sleepviewer.core import MODEL_STAGES, EventType, Scoring, Status
 from sleepviewer.indices.figure import Figure, Figures, Part, Period
 from sleepviewer.report.layout.document import Block, Cell, Columns, Heading, Table, Text
+from sleepviewer.report.one_night.study import AUTOMATIC, Study
 
 _BREATHING_ROWS = (
     ("Obstructive apneas", "obstructive_apnea_count", "oai"),
@@ -47,15 +48,16 @@ def marked(figure: Figure) -> str:
     return figure.number + "*" * figure.provisional
 
 
-def figure_tables(figures: Figures, scoring: Scoring) -> Iterator[Block]:
+def figure_tables(study: Study) -> Iterator[Block]:
+    figures = study.figures
     if figures.index_name == "AHI":
         yield from _sleep(figures)
     for period in figures.breathing_periods:
         suffix = f": {period.label.lower()} period" if figures.split else ""
-        yield Columns([[*_breathing(period, figures, suffix)], [*_oximetry(period, suffix)]])
+        yield Columns([[*_breathing(period, figures, suffix)], [*_oximetry(period, study, suffix)]])
         yield from _by_state(period, figures, suffix)
         yield from _by_pressure(period, figures)
-    yield Columns([[*_arousals_and_limbs(figures)], [*_other_findings(scoring)]])
+    yield Columns([[*_arousals_and_limbs(figures)], [*_other_findings(study.scoring)]])
 
 
 def _sleep(figures: Figures) -> Iterator[Block]:
@@ -63,7 +65,8 @@ def _sleep(figures: Figures) -> Iterator[Block]:
     names = ("trt_min", "tst_min", "se_pct", "sl_min", "rem_latency_min", "waso_min", "awakening_count")
     header = ["", *(period.label for period in periods)] if figures.split else ["", "Value"]
     rows = [
-        [_with_unit(figures.night.figures[name]), *(marked(each.figures[name]) for each in periods)] for name in names
+        [_with_unit(figures.night.figures[name], figures.night), *(marked(each.figures[name]) for each in periods)]
+        for name in names
     ]
     continuity: list[Block] = [Heading("Sleep"), Table(header, rows, 0.46 if figures.split else 0.7)]
     stages = [(str(stage), stage.lower()) for stage in MODEL_STAGES] + [
@@ -101,19 +104,17 @@ def _breathing(period: Period, figures: Figures, suffix: str) -> Iterator[Block]
     yield Table(["", "Count", "Per hour"], rows, 0.54)
 
 
-def _oximetry(period: Period, suffix: str) -> Iterator[Block]:
-    found = period.figures
+def _oximetry(period: Period, study: Study, suffix: str) -> Iterator[Block]:
+    found, (odi3, odi4) = period.figures, study.shown_odi(period)
+    levels = (found[name] for name in ("spo2_mean_pct", "spo2_lowest_pct", "t90_min", "t90_pct", "t88_min"))
+    rest = (found[name] for name in ("valid_oximetry_min", "heart_rate_mean_bpm", "heart_rate_highest_bpm"))
     yield Heading(f"Oximetry and pulse{suffix}")
-    names = ["spo2_mean_pct", "spo2_lowest_pct", "t90_min", "t90_pct", "t88_min", "odi3", "odi4", "valid_oximetry_min"]
-    names += ["heart_rate_mean_bpm", "heart_rate_highest_bpm"]
-    if rows := [
-        [_with_unit(found[name], period), marked(found[name])] for name in names if found[name].value is not None
-    ]:
-        yield Table(["", "Value"], rows, 0.75)
+    if shown := [figure for figure in (*levels, odi3, odi4, *rest) if figure.value is not None]:
+        yield Table(["", "Value"], [[_with_unit(figure, period), marked(figure)] for figure in shown], 0.75)
     if found["spo2_mean_pct"].value is None:
         yield Text(f"SpO2 is n/a: {found['spo2_mean_pct'].denominator}.", small=True)
-    elif found["odi3"].value is None:
-        yield Text(f"The ODI is n/a: {found['odi3'].denominator}.", small=True)
+    elif odi3.label.endswith(AUTOMATIC):
+        yield Text("Nobody scored desaturations, so these ODIs count the falls found in the SpO2 signal.", small=True)
 
 
 def _by_state(period: Period, figures: Figures, suffix: str) -> Iterator[Block]:
@@ -193,6 +194,6 @@ def _index_row(label: str, index: Figure) -> list[str]:
     return [label, count, marked(index)]
 
 
-def _with_unit(figure: Figure, period: Period | None = None) -> str:
-    label = figure.label.removesuffix(f", {period.label.lower()}") if period else figure.label
+def _with_unit(figure: Figure, period: Period) -> str:
+    label = period.plain_label(figure)
     return f"{label}, {figure.unit.replace('/h', 'per hour')}" if figure.unit else label

@@ -1,5 +1,6 @@
 """The pages of an agreement study."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
@@ -27,6 +28,8 @@ from sleepviewer.report.scorers.reading import Cohort
 from sleepviewer.report.scorers.words import bounds, is_share, number, summary
 
 _MOST_SCORERS_IN_A_TABLE = 12
+_NIGHTS_IN_TWO_COLUMNS = range(12, 71)  # columns cannot break across pages
+_SHORT_NAME = 10
 _NAMES = {
     "auto_vs_majority": "Automatic vs majority",
     "auto_vs_clinical": "Automatic vs clinical",
@@ -171,13 +174,21 @@ def _nights(agreement: Agreement, cohort: Cohort) -> Iterator[Block]:
         [night, *(number("kappa", values[index]) for values in kappas.values())]
         for index, night in enumerate(cohort.nights)
     ]
+    header, half = ["Night", *kappas], math.ceil(len(rows) / 2)
     yield Heading("Kappa for each night")
-    yield Table(["Night", *kappas], rows, 0.25)
+    if len(rows) in _NIGHTS_IN_TWO_COLUMNS and max(map(len, cohort.nights)) <= _SHORT_NAME:
+        yield Columns([[Table(header, part, 0.26)] for part in (rows[:half], rows[half:])])
+    else:
+        yield Table(header, rows, 0.25)
 
 
 def _method(agreement: Agreement, cohort: Cohort) -> Iterator[Block]:
+    scorers = (
+        scorer.name + f" (blind in {blind} of {_counted(len(cohort.nights), 'night')})" * bool(blind)
+        for scorer, blind in zip(cohort.scorers, cohort.blind_nights, strict=True)
+    )
     roles = [
-        ["Scorers", ", ".join(scorer.name for scorer in cohort.scorers)],
+        ["Scorers", ", ".join(scorers)],
         *([role, rater.name] for role, rater in (("Automatic", cohort.auto), ("Clinical", cohort.clinical)) if rater),
     ]
     yield Heading("Method")

@@ -12,13 +12,14 @@ from sleepviewer.agreement.study import Rater, StagedNight
 from sleepviewer.core import EPOCH_S, SILENT, Lights, Monitor, Scoring, SleepviewerError, Status
 from sleepviewer.core.prediction import most_likely_stages
 from sleepviewer.core.recording import DAY_S
-from sleepviewer.formats.scorings.alignment import real_date
 from sleepviewer.formats.scorings.options import ReadOptions
 from sleepviewer.report.scorers.pairing import Shelf, paired, shelves_in
 from sleepviewer.review.sources import load_scoring
 
 _UNCHECKED = "Epochs of the scorers that are unchecked suggestions, and so are left out"
 _CORRECTED = "Epochs of the automatic scoring that a person corrected, and that count as the model gave them"
+_TAKEN_OVER = "Scorings that hold decisions taken over from another scorer, and so are not independent"
+_ACCEPTED = "Epochs in which a scorer accepted a suggestion, which favours agreement with the model and each other"
 _BORROWED_LIGHTS = "Nights in which a scoring without lights marks takes those of another for its sleep indices"
 
 
@@ -27,6 +28,7 @@ class Cohort(NamedTuple):
     scorers: list[Rater]
     auto: Rater | None
     clinical: Rater | None
+    blind_nights: list[int]  # for each scorer
     unmatched: list[Path]
     notices: list[str]
     inputs: list[Path]
@@ -35,38 +37,69 @@ class Cohort(NamedTuple):
 def read_cohort(
     scorers: Sequence[Path], auto: Path | None, clinical: Path | None, options: ReadOptions, monitor: Monitor = SILENT
 ) -> Cohort:
-    if len({folder.resolve() for folder in scorers}) < len(scorers):
-        raise SleepviewerError("a scorer's folder is named twice, which would count as perfect agreement")
-    panel = [shelf for folder in scorers for shelf in shelves_in(folder)]
-    if not panel:
-        raise SleepviewerError("name at least one scorer's folder")
+    panel = _panel(scorers)
     shelves, unmatched = paired([*panel, *(_only_shelf(folder) for folder in (auto, clinical) if folder)])
-    nights, notices = list(shelves[0].files), list[str]()
+    nights, reader = list(shelves[0].files), _NightReader(len(panel), has_auto=auto is not None)
     by_night = []
-    changes = Counter[str]()
     for done, night in enumerate(nights):
         monitor.step(done / len(nights), "Reading scorings")
-        scorings = [_load(shelf.files[night], options) for shelf in shelves]
-        changes[_UNCHECKED] += sum(scoring.suggested_count for scoring in scorings[: len(panel)])
-        if auto and scorings[len(panel)].probabilities is not None:
-            changes[_CORRECTED] += scorings[len(panel)].statuses.count(Status.CORRECTED)
-            scorings[len(panel)] = _as_the_model_said(scorings[len(panel)])
-        shifted = enumerate(zip(scorings, _shifts(night, scorings, notices), strict=True))
-        own = [_staged(scoring, shift, own_only=place < len(panel)) for place, (scoring, shift) in shifted]
-        by_night.append(_sharing_lights(own))
-        changes[_BORROWED_LIGHTS] += by_night[-1] != own
-    staged = list(zip(*by_night, strict=True))
-    for shelf, each in zip(panel, staged, strict=False):
-        if not any(night.whole or any(night.stages) for night in each):
-            raise SleepviewerError(f"nobody has checked the automatic scorings of {shelf.name}; pass them as --auto")
-    notices += [f"{words}: {count}." for words, count in changes.items() if count]
-    if unmatched:
-        names = ", ".join(f"{path.resolve().parent.name}/{path.name}" for path in unmatched)
-        notices.insert(0, f"Left out, since not every folder has their night: {names}.")
-    raters = [Rater(name, each) for name, each in zip(_names(shelves), staged, strict=True)]
-    inputs = [*unmatched, *(path for shelf in shelves for paths in shelf.files.values() for path in paths)]
-    extra = (raters[len(panel)] if auto else None, raters[-1] if clinical else None)
-    return Cohort(nights, raters[: len(panel)], *extra, unmatched, notices, inputs)
+        by_night.append(reader.staged(night, [_load(shelf.files[night], options) for shelf in shelves]))
+    raters = [Rater(name, each) for name, each in zip(_names(shelves), zip(*by_night, strict=True), strict=True)]
+    for rater in raters[: len(panel)]:
+        if not any(night.whole or any(night.stages) for night in rater.nights):
+            raise SleepviewerError(f"nobody has checked the automatic scorings of {rater.name}; pass them as --auto")
+    return Cohort(
+        nights=nights,
+        scorers=raters[: len(panel)],
+        auto=raters[len(panel)] if auto else None,
+        clinical=raters[-1] if clinical else None,
+        blind_nights=reader.blind_nights,
+        unmatched=unmatched,
+        notices=[*_unmatched_notice(unmatched), *reader.notices()],
+        inputs=[*unmatched, *(path for shelf in shelves for paths in shelf.files.values() for path in paths)],
+    )
+
+
+class _NightReader:
+    """Makes a night's scorings comparable, and counts what that took. The scorers' come first, then the automatic."""
+
+    def __init__(self, scorer_count: int, has_auto: bool) -> None:
+        self.blind_nights = [0] * scorer_count
+        self._scorer_count, self._has_auto = scorer_count, has_auto
+        self._counts = Counter[str]()
+        self._shift_notices: list[str] = []
+
+    def staged(self, night: str, scorings: list[Scoring]) -> list[StagedNight]:
+        auto = self._scorer_count
+        for place, scoring in enumerate(scorings[:auto]):
+            self.blind_nights[place] += scoring.blind
+            self._counts[_UNCHECKED] += scoring.suggested_count
+            self._counts[_TAKEN_OVER] += bool(scoring.earlier_scorers)
+            self._counts[_ACCEPTED] += sum(map(scoring.statuses.count, (Status.ACCEPTED, Status.ACCEPTED_RANGE)))
+        if self._has_auto and scorings[auto].probabilities is not None:
+            self._counts[_CORRECTED] += scorings[auto].statuses.count(Status.CORRECTED)
+            scorings[auto] = _as_the_model_said(scorings[auto])
+        shifted = enumerate(zip(scorings, _shifts(night, scorings, self._shift_notices), strict=True))
+        own = [_staged(scoring, shift, own_only=place < auto) for place, (scoring, shift) in shifted]
+        shared = _sharing_lights(own)
+        self._counts[_BORROWED_LIGHTS] += shared != own
+        return shared
+
+    def notices(self) -> list[str]:
+        return [*self._shift_notices, *(f"{words}: {count}." for words, count in self._counts.items() if count)]
+
+
+def _panel(folders: Sequence[Path]) -> list[Shelf]:
+    if not folders:
+        raise SleepviewerError("name at least one scorer's folder")
+    if len({folder.resolve() for folder in folders}) < len(folders):
+        raise SleepviewerError("a scorer's folder is named twice, which would count as perfect agreement")
+    return [shelf for folder in folders for shelf in shelves_in(folder)]
+
+
+def _unmatched_notice(unmatched: Sequence[Path]) -> list[str]:
+    names = ", ".join(f"{path.resolve().parent.name}/{path.name}" for path in unmatched)
+    return [f"Left out, since not every folder has their night: {names}."] if unmatched else []
 
 
 def _only_shelf(folder: Path) -> Shelf:
@@ -107,7 +140,7 @@ def _as_the_model_said(scoring: Scoring) -> Scoring:
 
 def _shifts(night: str, scorings: Sequence[Scoring], notices: list[str]) -> list[int]:
     """Return by how many epochs each starts after the earliest. Dates are often dummies, so times of day count."""
-    clocks_s = [scoring.start.time_of_day_s if _has_clock(scoring) else None for scoring in scorings]
+    clocks_s = [scoring.start.time_of_day_s if scoring.start.has_clock else None for scoring in scorings]
     known = [clock_s for clock_s in clocks_s if clock_s is not None]
     if len(set(known)) < 2:
         return [0] * len(scorings)
@@ -136,8 +169,3 @@ def _sharing_lights(nights: list[StagedNight]) -> list[StagedNight]:
     """Latencies that count from different moments cannot be compared. The clinical scoring comes last, and leads."""
     lights = next((night.lights for night in reversed(nights) if night.lights != Lights()), Lights())
     return [night._replace(lights=lights) if night.lights == Lights() else night for night in nights]
-
-
-def _has_clock(scoring: Scoring) -> bool:
-    """Midnight sharp without a real date is a placeholder."""
-    return scoring.start.time is not None and bool(scoring.start.time_of_day_s or real_date(scoring.start))

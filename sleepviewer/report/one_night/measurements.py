@@ -1,0 +1,78 @@
+"""What the report measures in the recording where the scoring, or a sensor, is silent."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import structs
+from numpy.lib.stride_tricks import sliding_window_view
+
+from sleepviewer.core import Floats, Kind, Monitor, Pass, Recording
+from sleepviewer.detection.desaturations import find_desaturations
+from sleepviewer.detection.heartbeats import LOWEST_RATE_HZ, find_heartbeats
+from sleepviewer.indices.figure import Figure
+from sleepviewer.indices.figures import timeline_figures
+from sleepviewer.indices.oximetry import clean_pulse
+from sleepviewer.indices.signals import Trend
+from sleepviewer.indices.timeline import Timeline
+
+_BEATS_IN_A_READING = 9  # their median passes over a missed, false or ectopic beat
+_LONGEST_BEAT_S = 3
+
+
+class Estimate(NamedTuple):
+    """What one sensor suggests about breathing."""
+
+    per_hour: float
+    severity: str
+    sensors: str  # in words, such as "SpO2"
+
+
+def automatic_odi(timeline: Timeline) -> dict[str, Figure]:
+    """Return the ODIs of the falls that the detector finds in the SpO2 signal, by the keys of the scored ODIs."""
+    if timeline.spo2 is None:
+        return {}
+    scoring, rules = timeline.scoring, timeline.scoring.rules
+    falls = find_desaturations(timeline.spo2, min(rules.desaturation_1a_pct, rules.desaturation_1b_pct))
+    # That the detector ran tells "none found" from "not scored".
+    detected = replace(scoring, events=tuple(fall.event("") for fall in falls), detected=frozenset({Pass.BREATHING}))
+    periods = timeline_figures(replace(timeline, scoring=detected)).breathing_periods
+    indices = (period.figures[name] for period in periods for name in ("odi3", "odi4"))
+    return {
+        index.key: structs.replace(index, provisional=timeline.stages_suggested)
+        for index in indices
+        if index.value is not None
+    }
+
+
+def ecg_heart_rate(recording: Recording, second_count: int, monitor: Monitor) -> Trend | None:
+    """Return the heart rate of the first ECG that shows beats."""
+    for position, channel in enumerate(recording.channels):
+        if channel.kind is Kind.ECG and channel.usable and channel.rate_hz >= LOWEST_RATE_HZ:
+            beats_s = find_heartbeats(recording.read(position, 0, second_count, np.float32), channel.rate_hz, monitor)
+            if len(beats_s) > _BEATS_IN_A_READING:
+                return Trend(channel.label, "bpm", _rate_per_second(beats_s, second_count))
+    return None
+
+
+def one_sensor_estimate(recording: Recording, timeline: Timeline, monitor: Monitor) -> Estimate | None:
+    """Estimate breathing from SpO2 or the ECG, where a flow sensor worked for under half of the recording time."""
+    if timeline.valid_flow is None:
+        return None
+    valid = timeline.valid_flow[timeline.between_lights] if timeline.between_lights.any() else timeline.valid_flow
+    if valid.mean() >= 0.5:
+        return None
+    from sleepviewer.detection.apnea_minutes import apnea_minutes
+
+    found = apnea_minutes(recording, timeline.scoring, monitor)
+    if not found or found.estimated_index is None or not found.estimated_severity:
+        return None
+    return Estimate(found.estimated_index, found.estimated_severity, " and ".join(found.sensors))
+
+
+def _rate_per_second(beats_s: Floats, second_count: int) -> Floats:
+    intervals_s = np.diff(beats_s)
+    padded = np.pad(intervals_s, _BEATS_IN_A_READING // 2, "reflect")
+    rates_bpm = 60 / np.median(sliding_window_view(padded, _BEATS_IN_A_READING), axis=1)
+    rates_bpm[intervals_s > _LONGEST_BEAT_S] = np.nan
+    return clean_pulse(np.pad(rates_bpm, 1, constant_values=np.nan)[np.searchsorted(beats_s, np.arange(second_count))])
