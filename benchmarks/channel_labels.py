@@ -13,8 +13,8 @@ from itertools import groupby
 from pathlib import Path
 
 from sleepviewer.core import Channel, Kind
-from sleepviewer.formats.channel_labels import recognised
-from sleepviewer.formats.units import standard_unit
+from sleepviewer.formats.channels.labels import recognised
+from sleepviewer.formats.channels.units import standard_unit
 
 
 def judged(table: Path) -> list[tuple[str, str, Kind]]:

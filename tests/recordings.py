@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from sleepviewer.core import Channel, Kind, Patient, Recording, Start
-from sleepviewer.formats.channel_labels import recognised
+from sleepviewer.formats.channels.labels import recognised
 
 START = dt.datetime(2024, 3, 14, 22, 30)
 

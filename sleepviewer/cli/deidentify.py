@@ -7,7 +7,7 @@ import typer
 
 from sleepviewer.cli.console import print_notices, progress_bar
 from sleepviewer.core import FormatError
-from sleepviewer.formats.deidentify import deidentify_folder
+from sleepviewer.formats.deidentify.folder import deidentify_folder
 
 
 def deidentify(

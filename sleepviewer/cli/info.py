@@ -11,9 +11,9 @@ import typer
 from sleepviewer.cli.console import print_notices
 from sleepviewer.core import FormatError, Recording
 from sleepviewer.core.derivations import standard_derivations
-from sleepviewer.formats.edf.header import printable
 from sleepviewer.formats.recording_checks import scoring_notices
 from sleepviewer.formats.recordings import open_recording_or_scoring, scored_recordings
+from sleepviewer.formats.spelling import printable
 
 _MOST_TEXTS = 20
 

@@ -11,8 +11,9 @@ import msgspec
 
 from sleepviewer.core import Channel, FormatError, Kind, Recording
 from sleepviewer.core.files import user_folder, write_atomically
-from sleepviewer.formats.recording_checks import listed, unit_notices
-from sleepviewer.formats.units import standard_unit
+from sleepviewer.formats.channels.units import standard_unit
+from sleepviewer.formats.recording_checks import unit_notices
+from sleepviewer.formats.spelling import listed
 
 Corrections = dict[int, tuple[Kind, str]]
 _HEAD_KINDS = frozenset({Kind.EEG, Kind.EOG, Kind.EEG_REF})

@@ -14,9 +14,9 @@ from msgspec.structs import replace
 from numpy.typing import DTypeLike
 
 from sleepviewer.core import Annotation, Channel, Floats, FormatError, Gap, Kind, Patient, Recording, Start
-from sleepviewer.formats.channel_labels import recognised
-from sleepviewer.formats.edf.header import printable
+from sleepviewer.formats.channels.labels import recognised
 from sleepviewer.formats.recording_checks import annotation_notices, check_duration, gap_notices
+from sleepviewer.formats.spelling import printable
 from sleepviewer.formats.watched_file import WatchedFile, fingerprint
 
 _WINDOW_VALUES = 2**21  # of all channels together, read at a time

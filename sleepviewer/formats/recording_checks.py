@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sleepviewer.core import Annotation, Channel, FormatError, Gap, Kind, Recording
 from sleepviewer.core.recording import DAY_S
+from sleepviewer.formats.spelling import listed
 
 MAX_DAYS = 14
 _READ_IN_MICROVOLTS = frozenset({Kind.EEG, Kind.EOG, Kind.EMG_CHIN, Kind.EMG_LEG, Kind.ECG})
@@ -35,11 +36,6 @@ def unit_notices(channels: Sequence[Channel]) -> tuple[str, ...]:
     if not labels:
         return ()
     return (f"No known unit is given for {listed(labels)}, so the microvolt scale is unknown until you set the unit.",)
-
-
-def listed(labels: Sequence[str], most: int = 6) -> str:
-    more = f" and {len(labels) - most} more" if len(labels) > most else ""
-    return ", ".join(f'"{label}"' for label in labels[:most]) + more
 
 
 def scoring_notices(scoring: Recording, recording: Recording) -> tuple[str, ...]:

@@ -1,12 +1,11 @@
 """Open a recording in any format, and find the recordings in a folder."""
 
-import io
 from os import PathLike
 from pathlib import Path
 
 from sleepviewer.core import FormatError, Recording
 from sleepviewer.formats.channel_corrections import with_remembered_corrections
-from sleepviewer.formats.edf.header import BLOCK_BYTES, looks_like_edf, read_header
+from sleepviewer.formats.edf.header import BLOCK_BYTES, header_if_readable, looks_like_edf
 from sleepviewer.formats.edf.reader import read_edf
 
 EDF_SUFFIXES = (".edf", ".bdf", ".rec")
@@ -57,6 +56,12 @@ def open_recording_or_scoring(path: Path) -> Recording:
     raise FormatError(f"Cannot open {path.name}: {_cause(path, head)}")
 
 
+def is_edf(path: Path) -> bool:
+    """Whether a file is EDF or BDF, or is named so and is no text, so that their reader can say what is wrong."""
+    head = _head(path)
+    return looks_like_edf(head) or (path.suffix.lower() in (".edf", ".bdf") and b"\n" not in head[:8])
+
+
 def find_recordings(folder: Path) -> list[Path]:
     """Return the recordings in a folder, by name. A damaged one is listed, so that opening it can say why."""
     return sorted(path for path in Path(folder).iterdir() if _is_recording(path))
@@ -72,7 +77,7 @@ def scored_recordings(scoring: Recording) -> list[Path]:
         beside = sorted(scoring.path.parent.iterdir())
     except OSError:
         return []
-    if named := [path for path in beside if _is_named_after(name, path.stem.lower()) and _is_recording(path)]:
+    if named := [path for path in beside if is_named_after(name, path.stem.lower()) and _is_recording(path)]:
         return [max(named, key=lambda path: len(path.stem))]
     matches = [path for path in beside if _is_recording(path) and _shares_night(scoring, path)]
     # Sleep-EDF's SC4001EC-Hypnogram scores SC4001E0-PSG.
@@ -80,7 +85,7 @@ def scored_recordings(scoring: Recording) -> list[Path]:
     return next(filter(None, by_prefix), matches)
 
 
-def _is_named_after(name: str, stem: str) -> bool:
+def is_named_after(name: str, stem: str) -> bool:
     """night1_ab is named after night1, and night12 is not."""
     return name.startswith(stem) and not (stem[-1:].isdigit() and name[len(stem) :][:1].isdigit())
 
@@ -127,8 +132,5 @@ def _is_recording(path: Path) -> bool:
         return False
     if not path.is_file():
         return name.endswith(".mff")
-    try:
-        with io.FileIO(path) as file:
-            return bool(read_header(file).sampled_signals)
-    except (FormatError, OSError):
-        return True
+    header = header_if_readable(path)
+    return header is None or not header.is_scoring

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from benchmarks.channel_labels import judged
 from sleepviewer.core import Channel, Kind
 from sleepviewer.core.derivations import standard_derivations
-from sleepviewer.formats.channel_labels import recognised
+from sleepviewer.formats.channels.labels import recognised
 
 
 def channels(*labels, unit="uV"):

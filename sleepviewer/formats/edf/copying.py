@@ -8,9 +8,9 @@ import numpy as np
 
 from sleepviewer.core import SILENT, Annotation, Monitor, Patient, Start
 from sleepviewer.formats.edf.header import SIGNAL_FIELDS, Fields, text_of
-from sleepviewer.formats.edf.records import Records
+from sleepviewer.formats.edf.reader import Layout
 from sleepviewer.formats.edf.timeline import Timeline
-from sleepviewer.formats.scorings.edf_writer import (
+from sleepviewer.formats.edf.writer import (
     annotation_bytes,
     annotation_signal_fields,
     main_header,
@@ -22,7 +22,7 @@ _STAMP_BYTES = 20
 
 
 def write_edf_copy(
-    layout: tuple[Records, Timeline],
+    layout: Layout,
     path: Path,
     start: Start,
     patient: Patient,

@@ -3,16 +3,20 @@
 import io
 import math
 import os
+from contextlib import suppress
 from itertools import accumulate
+from pathlib import Path
 
 from msgspec import Struct
 
 from sleepviewer.core import FormatError
 from sleepviewer.formats.recording_checks import check_duration
+from sleepviewer.formats.spelling import printable
 
 BLOCK_BYTES = 256  # the size of the main header, and of each signal's
 MAX_RATE_HZ = 200_000
 MAX_RECORD_BYTES = 2**30
+_HYPNOGRAM_HZ = 0.1
 BDF_VERSION = b"\xffBIOSEMI"
 
 MAIN_FIELDS = {
@@ -74,6 +78,12 @@ class Header(Struct, frozen=True):
         return [signal for signal in self.signals if self.record_s and signal.samples and not signal.holds_annotations]
 
     @property
+    def is_scoring(self) -> bool:
+        """Whether it holds annotations and, at most, one signal as slow as a hypnogram."""
+        rates_hz = [self.rate_hz(signal) for signal in self.sampled_signals]
+        return bool(self.annotation_signals) and len(rates_hz) <= 1 and sum(rates_hz) <= _HYPNOGRAM_HZ
+
+    @property
     def family(self) -> str:
         return "BDF" if self.sample_bytes == 3 else "EDF"
 
@@ -109,7 +119,9 @@ def number_of(field: bytes) -> float | None:
 
 def looks_like_edf(head: bytes) -> bool:
     """Tell from a file's first 256 bytes, whatever it is named."""
-    if head[:8].upper() == BDF_VERSION or text_of(head[:8]) == "0":
+    if b"\n" in head[:8]:  # text whose first line is "0"
+        return False
+    if head[1:8].upper() == BDF_VERSION[1:] or text_of(head[:8]) == "0":
         return True
     (fields,) = _split(head, MAIN_FIELDS, 1)
     signal_count = _count_of(fields["signal_count"])
@@ -132,6 +144,12 @@ def read_header(file: io.FileIO) -> Header:
     record_s = _record_s(fields, signals)
     notices = _size_notices(fields, data_start, record_count, spare_bytes)
     return Header(fields, signals, sample_bytes, data_start, record_bytes, record_count, record_s, notices)
+
+
+def header_if_readable(path: Path) -> Header | None:
+    with suppress(FormatError, OSError), io.FileIO(path) as file:
+        return read_header(file)
+    return None
 
 
 def _count_of(field: bytes) -> int | None:
@@ -175,11 +193,6 @@ def _read_signals(file: io.FileIO, main: Fields, sample_bytes: int) -> tuple[Sig
         columns = slice(position, position := position + samples * sample_bytes)
         signals.append(Signal(fields, printable(text_of(fields["label"])), samples, columns))
     return tuple(signals)
-
-
-def printable(text: str) -> str:
-    """Blank out control characters, which would steer a terminal or break a line."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text).strip()
 
 
 def _data_start(fields: Fields, signal_count: int, record_bytes: int, file_bytes: int) -> int:

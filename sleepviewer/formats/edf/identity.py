@@ -4,7 +4,8 @@ import datetime as dt
 import re
 
 from sleepviewer.core import Patient, Start
-from sleepviewer.formats.edf.header import Fields, printable, text_of
+from sleepviewer.formats.edf.header import Fields, text_of
+from sleepviewer.formats.spelling import printable
 
 MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 _FIRST_YEAR = 1985  # two-digit years run from here

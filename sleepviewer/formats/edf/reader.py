@@ -3,18 +3,27 @@
 import io
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from sleepviewer.core import Channel, FormatError, Gap, Kind, Recording
-from sleepviewer.formats.channel_labels import recognised
+from sleepviewer.formats.channels.labels import recognised
+from sleepviewer.formats.channels.units import standard_unit
 from sleepviewer.formats.edf.annotations import AnnotationScan
-from sleepviewer.formats.edf.header import Header, Signal, printable, read_header, text_of
+from sleepviewer.formats.edf.header import Header, Signal, read_header, text_of
 from sleepviewer.formats.edf.identity import patient_of, start_of
 from sleepviewer.formats.edf.records import Records
 from sleepviewer.formats.edf.samples import EdfSource, Scale
 from sleepviewer.formats.edf.timeline import Timeline, read_timeline
-from sleepviewer.formats.recording_checks import annotation_notices, check_duration, gap_notices, listed
-from sleepviewer.formats.units import standard_unit
+from sleepviewer.formats.recording_checks import annotation_notices, check_duration, gap_notices
+from sleepviewer.formats.spelling import listed, printable
 from sleepviewer.formats.watched_file import fingerprint
+
+
+class Layout(NamedTuple):
+    """Where a file's records lie, on disk and in time."""
+
+    records: Records
+    timeline: Timeline
 
 
 def read_edf(path: Path) -> Recording:
@@ -27,19 +36,14 @@ def read_edf(path: Path) -> Recording:
     start, start_notices = start_of(header.fields, timeline.offset_s)
     notices = (*header.notices, *start_notices, *timeline.notices, *_signal_notices(header, channels))
     scan = AnnotationScan(records, timeline.offset_s)
-    layout = (
-        [signal.samples for signal in header.signals],
-        header.record_count,
-        header.record_s,
-        header.fields["time"],
-    )
+    shape = ([signal.samples for signal in header.signals], header.record_count, header.record_s)
     return Recording(
         path=path,
         channels=channels,
         duration_s=duration_s,
         start=start,
         patient=patient_of(header.fields),
-        fingerprint=fingerprint(records.file, (*layout, header.fields["date"])),
+        fingerprint=fingerprint(records.file, (*shape, header.fields["time"], header.fields["date"])),
         source=source,
         gaps=gaps,
         annotations=scan.annotations,
@@ -47,8 +51,7 @@ def read_edf(path: Path) -> Recording:
     )
 
 
-def read_layout(path: Path) -> tuple[Records, Timeline]:
-    """Return where a file's records lie, on disk and in time."""
+def read_layout(path: Path) -> Layout:
     try:
         with io.FileIO(path) as file:
             records = Records(path, file, read_header(file))
@@ -58,7 +61,7 @@ def read_layout(path: Path) -> tuple[Records, Timeline]:
         raise FormatError(f"Cannot open {path.name}: {error}") from None
     except OSError as error:
         raise FormatError(f"Cannot open {path}: {error.strerror}") from error
-    return records, timeline
+    return Layout(records, timeline)
 
 
 def _channel(header: Header, signal: Signal, scale: Scale | None) -> Channel:

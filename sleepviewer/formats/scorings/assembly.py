@@ -6,22 +6,15 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from sleepviewer.core import EPOCH_S, Event, EventType, FormatError, Lights, Recording, Scoring, Stage, Status
+from sleepviewer.formats.recording_checks import MAX_DAYS
 from sleepviewer.formats.scorings.alignment import length_notices, offset_in
 from sleepviewer.formats.scorings.codes import names_of_codes
 from sleepviewer.formats.scorings.details import CARRIED, tally
 from sleepviewer.formats.scorings.hypnogram import Staged, hypnogram_of
 from sleepviewer.formats.scorings.options import ReadOptions
-from sleepviewer.formats.scorings.rows import (
-    DECIMALS,
-    MAX_DAYS,
-    MAX_SECONDS,
-    Row,
-    Sheet,
-    check_row_count,
-    counted,
-    in_time_order,
-)
+from sleepviewer.formats.scorings.rows import MAX_SECONDS, Row, Sheet, check_row_count, in_time_order
 from sleepviewer.formats.scorings.vocabulary import Mark, Meaning, is_stage, meaning_of, says_more
+from sleepviewer.formats.spelling import DECIMALS, counted
 
 _SHORTEST_SERIES_S = 15  # four movements, five seconds apart
 _SHORTEST_STAGE_S = 4

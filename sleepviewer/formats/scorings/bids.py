@@ -11,10 +11,11 @@ from sleepviewer.core import FormatError, Scoring, Status
 from sleepviewer.formats.csv_cells import guarded
 from sleepviewer.formats.scorings.details import details_of, encode_details, review_summary
 from sleepviewer.formats.scorings.own_csv import EVENT_COLUMNS, PROBABILITY_COLUMNS, event_cells, probability_cells
-from sleepviewer.formats.scorings.rows import decimal, scored_rows
+from sleepviewer.formats.scorings.rows import scored_rows
 from sleepviewer.formats.scorings.table_rows import Legend
 from sleepviewer.formats.scorings.tables import plain_name
 from sleepviewer.formats.scorings.text_files import read_text
+from sleepviewer.formats.spelling import decimal
 
 _OURS = "Sleepviewer"
 _FOLDERS_TO_ROOT = 4  # sub-01/ses-01/eeg

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from sleepviewer.core import EPOCH_S, Annotation, Event, EventType, Recording, Scoring, Start, Status
 from sleepviewer.formats.scorings.details import Details, details_of, encode_details, review_summary
 from sleepviewer.formats.scorings.escapes import LITERAL, escaped, unescaped
-from sleepviewer.formats.scorings.rows import DECIMALS, MAX_SECONDS, Row, Sheet, scored_rows
+from sleepviewer.formats.scorings.rows import MAX_SECONDS, Row, Sheet, scored_rows
 from sleepviewer.formats.scorings.vocabulary import is_stage, meaning_of
+from sleepviewer.formats.spelling import DECIMALS
 
 _LINK = "@@"
 _MORE = "…"  # starts an annotation that continues the one before

@@ -1,17 +1,16 @@
 """Which files are scorings, and which of them belong to a recording."""
 
-import io
 import re
 from contextlib import suppress
 from pathlib import Path
 
 from sleepviewer.core import NIGHT_NOTES, FormatError, Recording
-from sleepviewer.formats.edf.header import Header, read_header
+from sleepviewer.formats.edf.header import header_if_readable
 from sleepviewer.formats.edf.reader import read_edf
-from sleepviewer.formats.recordings import find_recordings, scored_recordings
+from sleepviewer.formats.recordings import find_recordings, is_edf, is_named_after, scored_recordings
 from sleepviewer.formats.scorings.bids import entities
 from sleepviewer.formats.scorings.options import ChoiceNeeded
-from sleepviewer.formats.scorings.reading import embedded_scoring, is_edf, read_scoring
+from sleepviewer.formats.scorings.reading import embedded_scoring, read_scoring
 
 SCORING_SUFFIXES = (".edf", ".bdf", ".csv", ".txt", ".tsv", ".annot", ".eannot", ".xml", ".rml", ".json")
 _NOT_SCORINGS = re.compile(r"[.~].*|(readme|licen[cs]e).*|participants\..*|.*_(channels|scans|electrodes)\.tsv")
@@ -46,16 +45,10 @@ def may_hold_signals(path: Path) -> bool:
     """Whether a file is a recording, or may be a damaged one."""
     if not is_edf(path):
         return False
-    header = _header(path)
+    header = header_if_readable(path)
     if header is None:
         return path.stat().st_size > _LARGEST_STRAY_FILE_BYTES
     return not all(signal.holds_annotations for signal in header.signals)
-
-
-def _header(path: Path) -> Header | None:
-    with suppress(FormatError), io.FileIO(path) as file:
-        return read_header(file)
-    return None
 
 
 def _may_be_scoring(path: Path) -> bool:
@@ -67,20 +60,15 @@ def _may_be_scoring(path: Path) -> bool:
             with path.open("rb") as file:
                 return file.read(64).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"[")
         if name.endswith((".edf", ".bdf")):
-            header = _header(path)
-            return _carries_at_most_a_hypnogram(header) if header else not may_hold_signals(path)
+            header = header_if_readable(path)
+            return header.is_scoring if header else not may_hold_signals(path)
     return True
 
 
-def _carries_at_most_a_hypnogram(header: Header) -> bool:
-    slow = all(header.rate_hz(signal) < 1 for signal in header.sampled_signals)
-    return bool(header.annotation_signals) and len(header.sampled_signals) <= 1 and slow
-
-
 def _belongs(path: Path, recording: Recording, longer_named: list[Path]) -> bool:
-    if _names(path, recording.path):
+    if _is_named_for(path, recording.path):
         # night_2_ab.txt is night_2's, not night's.
-        return not any(other != path and _names(path, other) for other in longer_named)
+        return not any(other != path and _is_named_for(path, other) for other in longer_named)
     # Only an EDF+ scoring that shares the start of the name is worth opening.
     if path.suffix.lower() == ".edf" and path.name[:3].lower() == recording.path.name[:3].lower():
         with suppress(FormatError):
@@ -90,17 +78,13 @@ def _belongs(path: Path, recording: Recording, longer_named: list[Path]) -> bool
     return False
 
 
-def _names(path: Path, recording_path: Path) -> bool:
+def _is_named_for(path: Path, recording_path: Path) -> bool:
     name, stem = path.stem.lower(), recording_path.stem.lower()
     if name.endswith("_events") and stem.startswith("sub-"):
         # In BIDS, a scoring may be an acquisition of its own.
-        ours = entities(recording_path)
-        return {part for part in entities(path) if not part.startswith("acq-")} == {
-            part for part in ours if not part.startswith("acq-")
-        }
+        return all(part.startswith("acq-") for part in entities(path) ^ entities(recording_path))
     stem = re.sub(r"[-_ ]psg$", "", stem)
-    # night12 is not named after night1. Domino writes "Sleep profile - night".
-    return bool(re.match(rf"{re.escape(stem)}(?!(?<=\d)\d)", name)) or name.endswith(f" - {stem}")
+    return is_named_after(name, stem) or name.endswith(f" - {stem}")  # Domino writes "Sleep profile - night"
 
 
 def _holds_scoring(path: Path) -> bool:

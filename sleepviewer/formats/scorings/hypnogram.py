@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sleepviewer.core import EPOCH_S, MODEL_STAGES, Floats, FormatError, Stage, Status
-from sleepviewer.formats.scorings.alignment import spoken
-from sleepviewer.formats.scorings.rows import MAX_ROWS, Row, counted
+from sleepviewer.formats.scorings.rows import MAX_ROWS, Row
+from sleepviewer.formats.spelling import counted, spoken
 
 _GRID_TOLERANCE_S = 0.5
 Staged = tuple[Row, Stage | None]

@@ -8,18 +8,10 @@ from sleepviewer.core import EPOCH_S, EventType, FormatError, Scoring, Stage, St
 from sleepviewer.formats.scorings.clock_times import Dates, Moment, elapsed, moment, time_until
 from sleepviewer.formats.scorings.details import details_of, encode_details, review_summary
 from sleepviewer.formats.scorings.numbers import number, seconds
-from sleepviewer.formats.scorings.rows import (
-    DECIMALS,
-    Row,
-    Sheet,
-    decimal,
-    event_rows,
-    in_time_order,
-    stage_rows,
-    status_of,
-)
+from sleepviewer.formats.scorings.rows import Row, Sheet, event_rows, in_time_order, stage_rows, status_of
 from sleepviewer.formats.scorings.tables import plain_name, split_cells
 from sleepviewer.formats.scorings.vocabulary import Mark, Meaning, is_stage, meaning_of, words_of
+from sleepviewer.formats.spelling import DECIMALS, decimal
 
 _COLUMNS = ("class", "instance", "channel", "start", "stop", "meta")
 _LAYOUTS = {6: _COLUMNS, 5: _COLUMNS[:5], 4: ("class", "instance", "start", "stop"), 3: ("class", "start", "stop")}

@@ -6,7 +6,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from sleepviewer.core import BREATHING_EVENTS, EPOCH_S, EventType, Scoring, Stage, Start
 from sleepviewer.formats.scorings.details import details_of, encode_details, review_summary
 from sleepviewer.formats.scorings.escapes import escaped
-from sleepviewer.formats.scorings.rows import Row, decimal, event_rows
+from sleepviewer.formats.scorings.rows import Row, event_rows
+from sleepviewer.formats.spelling import decimal
 
 _STAGES = {
     Stage.W: "Wake|0",

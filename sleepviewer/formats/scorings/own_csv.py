@@ -8,7 +8,8 @@ from sleepviewer.core import MODEL_STAGES, Pass, Scoring
 from sleepviewer.formats.csv_cells import csv_bytes
 from sleepviewer.formats.scorings.details import Details, details_of, encode_details, review_summary
 from sleepviewer.formats.scorings.escapes import escaped
-from sleepviewer.formats.scorings.rows import Row, decimal, event_rows, stage_rows
+from sleepviewer.formats.scorings.rows import Row, event_rows, stage_rows
+from sleepviewer.formats.spelling import decimal
 
 PROBABILITY_COLUMNS = tuple(f"p_{stage}" for stage in MODEL_STAGES)
 EVENT_COLUMNS = ("channel", "status", "text", "reason", "desaturation_pct")

@@ -5,8 +5,8 @@ from os import PathLike
 from pathlib import Path
 
 from sleepviewer.core import FormatError, Recording, Scoring
-from sleepviewer.formats.edf.header import BLOCK_BYTES, looks_like_edf
 from sleepviewer.formats.edf.reader import read_edf
+from sleepviewer.formats.recordings import is_edf
 from sleepviewer.formats.scorings import bids, edf_plus, luna, stage_lists, timed_lines
 from sleepviewer.formats.scorings.assembly import scoring_of
 from sleepviewer.formats.scorings.clock_times import Dates
@@ -16,7 +16,7 @@ from sleepviewer.formats.scorings.table_rows import sheet_of_table
 from sleepviewer.formats.scorings.tables import Table, find_table, table_without_header
 from sleepviewer.formats.scorings.text_files import decoded, lines_of, read_limited
 
-__all__ = ["ChoiceNeeded", "ReadOptions", "embedded_scoring", "is_edf", "read_scoring"]
+__all__ = ["ChoiceNeeded", "ReadOptions", "embedded_scoring", "read_scoring"]
 
 
 def read_scoring(
@@ -49,13 +49,6 @@ def embedded_scoring(holder: Recording, recording: Recording | None = None) -> S
         return scoring_of(edf_plus.sheet_of(holder), recording or (holder if holder.channels else None), NO_CHOICES)
     except FormatError as error:
         raise FormatError(f"{holder.path.name}: {error}") from error
-
-
-def is_edf(path: Path) -> bool:
-    with path.open("rb") as file:
-        head = file.read(BLOCK_BYTES)
-    # Text has its first line end early. A file that is named as EDF is left to that reader, which says what is wrong.
-    return b"\n" not in head[:8] and (path.suffix.lower() in (".edf", ".bdf") or looks_like_edf(head))
 
 
 def _text_sheet(text: str, path: Path, options: ReadOptions, dates: Dates) -> Sheet:

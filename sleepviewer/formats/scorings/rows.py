@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sleepviewer.core import EPOCH_S, FormatError, Lights, Patient, Scoring, Start, Status
+from sleepviewer.core.recording import DAY_S
+from sleepviewer.formats.recording_checks import MAX_DAYS
 from sleepviewer.formats.scorings.details import Details, decode_details
 from sleepviewer.formats.scorings.vocabulary import STAGE_TEXTS, Mark
 
-MAX_DAYS = 14
-MAX_SECONDS = MAX_DAYS * 86_400
+MAX_SECONDS = MAX_DAYS * DAY_S
 MAX_ROWS = 100_000
-DECIMALS = 6  # times are kept to the microsecond
 _STATUSES = {status.value: status for status in Status}
 
 
@@ -60,15 +60,6 @@ def check_row_count(count: int) -> None:
 def status_of(cell: str) -> Status:
     """Return the status that one of our exports names. Any other row is another program's."""
     return _STATUSES.get(cell.lower(), Status.IMPORTED)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
-def decimal(value: float) -> str:
-    """Return a number without an exponent or needless zeros."""
-    return f"{round(value, DECIMALS) + 0.0:.{DECIMALS}f}".rstrip("0").rstrip(".")
 
 
 def stage_rows(scoring: Scoring) -> list[Row]:

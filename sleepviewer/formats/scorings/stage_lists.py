@@ -10,8 +10,9 @@ from sleepviewer.core import EPOCH_S, FormatError, Scoring, Stage, Status
 from sleepviewer.core.files import file_name_part
 from sleepviewer.formats.scorings.codes import is_stage_label
 from sleepviewer.formats.scorings.details import Details
-from sleepviewer.formats.scorings.rows import MAX_SECONDS, Row, Sheet, check_row_count, counted
+from sleepviewer.formats.scorings.rows import MAX_SECONDS, Row, Sheet, check_row_count
 from sleepviewer.formats.scorings.vocabulary import words_of
+from sleepviewer.formats.spelling import counted
 
 _NOT_SCORED = "?"  # an empty line would be lost, and U means something else
 _PLAIN_NAMES: dict[bytes, Stage | None] = {**{stage.encode(): stage for stage in Stage}, _NOT_SCORED.encode(): None}

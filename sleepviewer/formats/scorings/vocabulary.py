@@ -5,11 +5,11 @@ are events, while "no apnea seen" stays a comment.
 """
 
 import re
-import unicodedata
 from enum import StrEnum
 from functools import lru_cache
 
 from sleepviewer.core import POSITIONS, EventType, Stage
+from sleepviewer.formats.spelling import without_accents
 
 
 class Mark(StrEnum):
@@ -169,12 +169,6 @@ _WHOLE_LABELS: dict[str, Meaning] = {
 def words_of(text: str) -> list[str]:
     """Return the words in lower case and without accents. A question mark is a word: "apnea?" is no apnea."""
     return _WORD.findall(without_accents(text).casefold().replace("ø", "o"))
-
-
-def without_accents(text: str) -> str:
-    if text.isascii():
-        return text
-    return "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
 
 
 def meaning_of(label: str, among_stages: bool = False) -> Meaning | None:

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from sleepviewer.core import SILENT, FormatError, Monitor, Recording, Scoring, Start, Status
 from sleepviewer.core.files import file_name_part, refuse_to_overwrite, replacing, write_atomically
+from sleepviewer.formats.edf.writer import annotation_file_bytes, check_with_pyedflib
 from sleepviewer.formats.scorings import bids, luna, own_csv, stage_lists
 from sleepviewer.formats.scorings.details import review_summary
 from sleepviewer.formats.scorings.edf_plus import annotations_of
-from sleepviewer.formats.scorings.edf_writer import annotation_file_bytes, check_with_pyedflib
+from sleepviewer.formats.scorings.embedded import write_copy
 from sleepviewer.formats.scorings.finding import may_hold_signals
 from sleepviewer.formats.scorings.nsrr_writer import nsrr_bytes
-from sleepviewer.formats.scorings.rows import counted
+from sleepviewer.formats.spelling import counted
 
 FORMATS = {
     ".edf": "EDF+ scoring, Polyman style",
@@ -68,8 +69,6 @@ def write_embedded(
     scoring: Scoring, recording: Recording, path: str | PathLike[str], monitor: Monitor = SILENT
 ) -> None:
     """Write a copy of the recording that carries the scoring in place of any that it had."""
-    from sleepviewer.formats.scorings.embedded import write_copy
-
     _refuse_to_replace_recording(Path(path), recording)
     write_copy(_completed_from(scoring, recording), recording, Path(path), monitor)
 

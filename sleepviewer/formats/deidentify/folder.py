@@ -4,31 +4,28 @@ import os
 import secrets
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from sleepviewer.core import SILENT, FormatError, Monitor, Patient, Recording, Scoring, SleepviewerError, Start
+from sleepviewer.core import SILENT, FormatError, Monitor, Patient, Recording, SleepviewerError, Start
 from sleepviewer.core.errors import describe
-from sleepviewer.core.files import replacing
+from sleepviewer.core.files import replacing, write_atomically
 from sleepviewer.formats.csv_cells import csv_bytes
-from sleepviewer.formats.deidentify_content import Scrubber
+from sleepviewer.formats.deidentify.content import Scrubber
+from sleepviewer.formats.edf.converting import edf_layout, family_of
 from sleepviewer.formats.edf.copying import write_edf_copy
 from sleepviewer.formats.edf.header import text_of
-from sleepviewer.formats.edf.reader import read_layout
 from sleepviewer.formats.edf.samples import EdfSource
-from sleepviewer.formats.recording_checks import listed
+from sleepviewer.formats.edf.writer import annotation_file_bytes
 from sleepviewer.formats.recordings import (
     EDF_SUFFIXES,
     find_recordings,
     open_recording_or_scoring,
     scored_recordings,
 )
-from sleepviewer.formats.scorings.edf_writer import annotation_file_bytes
 from sleepviewer.formats.scorings.finding import scoring_files
-from sleepviewer.formats.scorings.writing import write_embedded
+from sleepviewer.formats.spelling import listed
 
 _KEY_COLUMNS = ("code", "copy", "original", "patient", "identifier", "birth_date", "start_date", "start_time")
 _CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"  # no vowels and no digits, so a code spells no name and no date
@@ -126,15 +123,13 @@ def _coded(originals: list[Recording]) -> list[_Copy]:
     copies = []
     for original in originals:
         code = codes[original.path]
-        if isinstance(original.source, EdfSource) and original.channels:
-            name = f"{code}.{original.source.header.family.lower()}"
-        elif original.channels:
-            name = f"{code}.edf"
-        else:
+        ending = family_of(original).lower() if original.channels else "edf"
+        name = f"{code}.{ending}"
+        if isinstance(original.source, EdfSource) and original.source.header.is_scoring:
             scored = scored_recordings(original)
             code = codes.get(scored[0], code) if len(scored) == 1 else code
             scorings[code] += 1
-            name = f"{code}_scoring{scorings[code]}.edf"
+            name = f"{code}_scoring{scorings[code]}.{ending}"
         copies.append(_Copy(original, code, name))
     return sorted(copies, key=lambda copy: copy.name)
 
@@ -160,12 +155,12 @@ def _write(copy: _Copy, path: Path, monitor: Monitor) -> None:
         raise FormatError("it changed while the folder was being copied")
     start, patient = Start(None, original.start.time), Patient(identifier=copy.code)
     scrubber = Scrubber(original, _telling_text(original))
-    with replacing(path) as scratch, _as_edf(original, path.parent) as source:
-        if not original.channels:
-            scratch.write_bytes(annotation_file_bytes(scrubber.annotations(), start, patient))
-            return
-        layout = read_layout(source)
-        signals = list(map(scrubber.signal_fields, layout[0].header.sampled_signals, original.channels))
+    if not original.channels:
+        write_atomically(path, annotation_file_bytes(scrubber.annotations(), start, patient))
+        return
+    # A converted file lies outside the output, since its labels are not scrubbed yet and a kill would leave it behind.
+    with edf_layout(original, path.parent.parent) as layout, replacing(path) as scratch:
+        signals = list(map(scrubber.signal_fields, layout.records.header.sampled_signals, original.channels))
         write_edf_copy(layout, scratch, start, patient, signals, scrubber.annotations(), monitor)
 
 
@@ -173,21 +168,6 @@ def _telling_text(original: Recording) -> str:
     patient = original.patient
     staff = text_of(original.source.header.fields["recording"]) if isinstance(original.source, EdfSource) else ""
     return " ".join((patient.header_line, patient.name, patient.identifier, staff, original.path.stem))
-
-
-@contextmanager
-def _as_edf(original: Recording, output: Path) -> Iterator[Path]:
-    """Yield an EDF or BDF file that holds the recording's samples."""
-    if isinstance(original.source, EdfSource):
-        yield original.path
-        return
-    if original.gaps:
-        raise FormatError("it has gaps, which are kept only from EDF and BDF; export it as EDF+D first")
-    # Beside the output, since its labels are not scrubbed yet and a kill would leave it behind.
-    with TemporaryDirectory(prefix=".", dir=output.parent) as folder:
-        converted = Path(folder) / "signals.edf"
-        write_embedded(Scoring(), replace(original, patient=Patient(), annotations=()), converted)
-        yield converted
 
 
 def _notices(copies: list[_Copy], other_scorings: list[Path]) -> tuple[str, ...]:

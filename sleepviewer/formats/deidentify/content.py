@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sleepviewer.core import Annotation, Channel, Event, EventType, FormatError, Kind, Recording, Scoring, Stage, Status
 from sleepviewer.core.derivations import standard_derivations
-from sleepviewer.formats.channel_labels import recognised
+from sleepviewer.formats.channels.labels import recognised
 from sleepviewer.formats.edf.header import SIGNAL_FIELDS, Fields, Signal, text_of
 from sleepviewer.formats.edf.samples import RANGE_FIELDS
 from sleepviewer.formats.scorings.edf_plus import annotations_of

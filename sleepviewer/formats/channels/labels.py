@@ -1,7 +1,6 @@
 """Tell what each channel is from its label, its unit and the other channels of its file."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,8 +8,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from sleepviewer.core import Channel, Kind
-from sleepviewer.formats.channel_cues import LEFT, MISSPELT, RIGHT, RULES, UNITS
-from sleepviewer.formats.channel_electrodes import Site, head_site
+from sleepviewer.formats.channels.cues import LEFT, MISSPELT, RIGHT, RULES, UNITS
+from sleepviewer.formats.channels.electrodes import Site, head_site
+from sleepviewer.formats.spelling import without_accents
 
 _PRESSURE_UNITS = ("cmh2o", "cmh20", "mbar", "hpa", "pa", "ubar")
 _OTHER_UNITS = (*UNITS, *_PRESSURE_UNITS, "%", "mmhg", "kpa", "l/min", "l/s", "ml", "hz", "s", "ms", "db", "°", "deg")
@@ -64,17 +64,13 @@ def _site(channel: Channel, context: _Context) -> Site:
     return head_site(label, context.numbered_eeg) or _body_site(channel.label, unit)
 
 
-def _unaccented(label: str) -> str:
-    return "".join(letter for letter in unicodedata.normalize("NFKD", label) if not unicodedata.combining(letter))
-
-
 def _folded(label: str) -> str:
-    return _unaccented(label).casefold().strip()
+    return without_accents(label).casefold().strip()
 
 
 def _searchable(label: str) -> str:
     """Return the label split into words in three ways, since "EKG_Off", "EKGOff" and "E K G" are all written."""
-    plain = _unaccented(label)
+    plain = without_accents(label)
     words = re.findall(r"[^\W_]+", plain)
     humps = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", plain)
     return f"_{'_'.join(words)}_ _{'_'.join(humps)}_ _{''.join(words)}_".casefold()

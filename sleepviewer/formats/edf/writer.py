@@ -1,4 +1,4 @@
-"""The bytes of an annotation-only EDF+ file. No library splits such a file into records."""
+"""The bytes of EDF+ headers and annotations. No library splits an annotation-only file into records."""
 
 import datetime as dt
 import re
@@ -9,8 +9,7 @@ from typing import Any
 from sleepviewer.core import Annotation, FormatError, Patient, Start
 from sleepviewer.formats.edf.header import BDF_VERSION, SIGNAL_FIELDS
 from sleepviewer.formats.edf.identity import MONTHS
-from sleepviewer.formats.scorings.rows import DECIMALS, decimal
-from sleepviewer.formats.scorings.vocabulary import without_accents
+from sleepviewer.formats.spelling import DECIMALS, decimal, without_accents
 
 _MAX_RECORD_BYTES = 61_440
 _PATIENT_LINE = re.compile(rf"[!-~]+ [MFX] (X|(0[1-9]|[12]\d|3[01])-({'|'.join(MONTHS)})-\d{{4}}) [!-~][ -~]*")
@@ -57,14 +56,14 @@ def main_header(start: Start, patient: Patient, kind: str, records: int, record_
         (record_s, 8),
         (signals, 4),
     )
-    return (BDF_VERSION if kind.startswith("BDF") else b"0       ") + b"".join(header_fields(fields))
+    return (BDF_VERSION if kind.startswith("BDF") else b"0       ") + b"".join(_padded(fields))
 
 
 def annotation_signal_fields(family: str, samples: int) -> list[bytes]:
     """Return the header fields of an annotation signal, for the `family` EDF or BDF."""
     limit = 2 ** (23 if family == "BDF" else 15)
     values = (f"{family} Annotations", "", "", -1, 1, -limit, limit - 1, "", samples, "")
-    return header_fields(zip(values, SIGNAL_FIELDS.values(), strict=True))
+    return _padded(zip(values, SIGNAL_FIELDS.values(), strict=True))
 
 
 def check_with_pyedflib(path: Path, annotations: Sequence[Annotation]) -> None:
@@ -107,5 +106,5 @@ def _long_date(date: dt.date | None) -> str:
     return f"{date.day:02}-{MONTHS[date.month - 1]}-{date.year:04}" if date else "X"
 
 
-def header_fields(fields: Iterable[tuple[object, int]]) -> list[bytes]:
+def _padded(fields: Iterable[tuple[object, int]]) -> list[bytes]:
     return [str(value)[:width].ljust(width).encode("ascii") for value, width in fields]

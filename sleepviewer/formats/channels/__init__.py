@@ -1,0 +1,1 @@
+"""What a channel is, told from its label and its unit."""

@@ -1,0 +1,1 @@
+"""Coded copies of recordings, for a study."""
