@@ -13,6 +13,7 @@ from sleepviewer.indices.tallies import Tally, tally_events
 from sleepviewer.indices.timeline import Timeline, build_timeline, period_seconds
 
 ADULT_YEARS = 18
+_WHOLE_NIGHT, _DIAGNOSTIC, _TREATMENT = "Whole night", "Diagnostic", "Treatment"
 _SPLIT_NIGHT = "a split night has one for each period"
 
 
@@ -51,8 +52,8 @@ def _halves(timeline: Timeline) -> list[tuple[str, SleepSummary]]:
     if change_s is None or not sleep.start_s < change_s < sleep.stop_s:
         return []
     return [
-        ("Diagnostic", summarise_codes(timeline.epoch_codes, Lights(sleep.start_s, change_s))),
-        ("Treatment", summarise_codes(timeline.epoch_codes, Lights(change_s, sleep.stop_s))),
+        (_DIAGNOSTIC, summarise_codes(timeline.epoch_codes, Lights(sleep.start_s, change_s))),
+        (_TREATMENT, summarise_codes(timeline.epoch_codes, Lights(change_s, sleep.stop_s))),
     ]
 
 
@@ -65,10 +66,7 @@ def _period(
     with_parts: bool = True,
 ) -> Period:
     time = timeline.counted & period_seconds(sleep, timeline.without_eeg, len(timeline.counted))
-    span_s = (
-        sleep.start_s if label == "Treatment" else -math.inf,
-        sleep.stop_s if label == "Diagnostic" else math.inf,
-    )
+    span_s = (sleep.start_s if label == _TREATMENT else -math.inf, sleep.stop_s if label == _DIAGNOSTIC else math.inf)
     formats = (f"{label.lower()}_{{}}", f"{{}}, {label.lower()}") if label else ("{}", "{}")
     maker = FigureMaker(timeline, tallies, time, timeline.time_name, *formats, span_s, timeline.stages_suggested)
     figures = dict([*maker.sleep_figures(sleep), *maker.event_figures(), *maker.oximetry_figures()])
@@ -76,18 +74,18 @@ def _period(
         figures |= [maker.time_figure()]
         figures["ahi"] = maker.figure("ahi", "AHI", None, "/h", "without EEG the index is the REI")
     if not with_parts:
-        return Period("Whole night", sleep, figures, None)
+        return Period(_WHOLE_NIGHT, sleep, figures, None)
     index = figures["rei" if timeline.without_eeg else "ahi"].value
     by_position, non_supine = maker.by_position()
     return Period(
-        label or "Whole night",
+        label or _WHOLE_NIGHT,
         sleep,
         figures,
         severity(index) if index is not None and is_adult else None,
         maker.by_stage(),
         by_position,
         non_supine,
-        () if label == "Diagnostic" else maker.by_pressure(),
+        () if label == _DIAGNOSTIC else maker.by_pressure(),
     )
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sleepviewer.core import EPOCH_S, Flags, Floats, Integers, Lights, Scoring, Status
+from sleepviewer.core import BREATHING_EVENTS, EPOCH_S, EventType, Flags, Floats, Integers, Lights, Scoring, Status
 from sleepviewer.indices.positions import body_positions
 from sleepviewer.indices.pressure import treatment_onset_s
 from sleepviewer.indices.signals import Signals, Trend, fitted
@@ -118,4 +118,5 @@ def _is_home_study(scoring: Scoring, signals: Signals | None) -> bool:
     """Without its recording, a scoring with no stages tells its length only by its lights."""
     if signals:
         return not signals.has_eeg
-    return bool(scoring.events) and scoring.lights.off_s is not None and scoring.lights.on_s is not None
+    has_breathing = any(event.type in BREATHING_EVENTS | {EventType.DESATURATION} for event in scoring.events)
+    return has_breathing and scoring.lights.off_s is not None and scoring.lights.on_s is not None

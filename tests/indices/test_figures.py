@@ -252,6 +252,11 @@ def test_without_eeg_the_index_is_the_rei_over_valid_recording():
     assert night_figures(night("", *scoring.events, lights=(0, 1800)))["rei"].value == 12
 
 
+def test_a_comment_does_not_make_a_home_study_of_an_unscorable_night():
+    figures = night_figures(night("U*20", Event(50, 0, T.COMMENT, text="Leads off"), lights=(0, 600)))
+    assert (figures.index_name, figures["u_min"].value) == ("AHI", 10)
+
+
 @pytest.mark.parametrize(
     ("index", "printed", "name"),
     [

@@ -132,6 +132,7 @@ def test_every_pdf_page_has_the_patient_and_its_number(tmp_path):
     for number, page in enumerate(pages, 1):
         assert "Zoë <b>Test · ID 007" in page and f"Page {number} of {len(pages)}" in page
     assert len(re.findall(r"Two\s+pillows", text)) == 150
+    assert "Reviewed by: ab · 124 of 124 epochs · Signed: ab, 2025-01-02 09:14" in pages[0]
     assert "Sleep lab" in pages[0] and "2025-01-03 10:00, ab: lights" in pages[-1]
 
 
@@ -155,6 +156,7 @@ def test_a_home_study_with_and_without_its_scoring(fields, tmp_path):
     (tmp_path / "events.csv").write_text("onset_s,duration_s,type\n100,15,Apnea\n300,15,Hypopnea\n")
     found = fields(recording.path, "--scoring", tmp_path / "events.csv")
     assert (found["index_name"], found["rei"], found["ahi"], found["tst_min"]) == ("REI", 2, None, None)
+    assert found["ahi_1b"] is None
     found = fields(recording.path)
     assert (found["rei"], found["spo2_mean_pct"]) == (None, 95)
 
@@ -178,7 +180,7 @@ def test_without_a_pulse_channel_the_heart_rate_is_the_ecgs(fields, tmp_path):
     ecg = edfio.EdfSignal(wave, 100, label="ECG", physical_dimension="uV")
     found = fields(home_study(tmp_path / "home.edf", others=[ecg]).path)
     rates_bpm = [found[f"heart_rate_{name}_bpm"] for name in ("lowest", "mean", "highest")]
-    assert (found["heart_rate_channel"], rates_bpm) == ("ECG", pytest.approx([60, 65, 80], abs=0.5))
+    assert (found["heart_rate_from_ecg"], rates_bpm) == (True, pytest.approx([60, 65, 80], abs=0.5))
 
 
 def test_a_scoring_takes_the_lights_and_positions_that_only_the_recording_marks(fields, tmp_path):

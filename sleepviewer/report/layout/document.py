@@ -36,6 +36,7 @@ class Tiles(NamedTuple):
     """A row of large figures."""
 
     tiles: Sequence[Tile]
+    caption: str = ""
 
 
 class Facts(NamedTuple):

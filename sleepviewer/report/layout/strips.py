@@ -35,7 +35,7 @@ DOTS_PER_POINT = 10  # Qt's font sizes are whole dots
 _LEADING = 1.35
 _GUTTER = 20
 _VALUE_WIDTH = 33  # in a cell that has a detail
-_LONG_TABLE_ROWS = 20
+_UNBROKEN_TABLE_HEIGHT = 320
 
 
 class Style(NamedTuple):
@@ -118,9 +118,8 @@ def _strips(block: Block, width: float) -> Iterable[Strip]:
             return [Strip(4, keep_with_next=True), *paragraph(words, Style(), width)]
         case Notice():
             return _notice(block, width)
-        case Tiles(tiles):
-            each = _share(width, len(tiles), 6)
-            return [box(_spread([_tile(tile, each) for tile in tiles], width, 6), width, top=6)]
+        case Tiles():
+            return [_tiles(block, width)]
         case Facts(facts):
             return [box(_facts(facts, width), width, top=4, bottom=4)]
         case Table():
@@ -142,6 +141,12 @@ def _notice(notice: Notice, width: float) -> Iterator[Strip]:
         panel = box(Strip(inside.height + 0.6), width, top=top, bottom=bottom, fill=fill)
         words = box(inside, width, top=top, bottom=bottom, left=9)
         yield row([(0, panel), (0, words)])._replace(height=words.height)
+
+
+def _tiles(block: Tiles, width: float) -> Strip:
+    each = _share(width, len(block.tiles), 6)
+    caption = box(text(block.caption, Style(8.5, ACCENT, strong=True), width), width, bottom=2 * bool(block.caption))
+    return box(stack([caption, _spread([_tile(tile, each) for tile in block.tiles], width, 6)]), width, top=6)
 
 
 def _tile(tile: Tile, width: float) -> Strip:
@@ -183,9 +188,11 @@ def _table(table: Table, width: float) -> Iterator[Strip]:
         style = Style(7.2, MUTED, strong=True)
         header = box(table_row([Cell(name) for name in table.header], style), width, top=2, underline=MUTED)
         yield header._replace(keep_with_next=True)
-    for index, cells in enumerate(table.cells):
-        keep = index < last and (last < _LONG_TABLE_ROWS or index in (0, last - 1)) and not table.of_text
-        yield box(table_row(cells, Style(8.2)), width, underline=RULE)._replace(keep_with_next=keep, repeat=header)
+    rows = [box(table_row(cells, Style(8.2)), width, underline=RULE) for cells in table.cells]
+    is_short = sum(strip.height for strip in rows) <= _UNBROKEN_TABLE_HEIGHT
+    for index, strip in enumerate(rows):
+        keep = index < last and (is_short or (index in (0, last - 1) and not table.of_text))
+        yield strip._replace(keep_with_next=keep, repeat=header)
 
 
 def _cell(cell: Cell, style: Style, width: float, beside_details: bool) -> Strip:

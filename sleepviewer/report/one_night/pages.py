@@ -14,11 +14,12 @@ from sleepviewer.report.layout.document import (
     Facts,
     Heading,
     Notice,
+    Text,
     Tile,
     Tiles,
 )
 from sleepviewer.report.one_night.chart import night_chart
-from sleepviewer.report.one_night.provenance import clock, notes, sign_off
+from sleepviewer.report.one_night.provenance import byline, clock, notes, sign_off
 from sleepviewer.report.one_night.study import AUTOMATIC, Study
 from sleepviewer.report.one_night.tables import figure_tables, marked, marked_text
 
@@ -27,6 +28,7 @@ def night_document(study: Study, heading: str) -> Document:
     figures = study.figures
     blocks: list[Block] = [
         _patient(study),
+        Text(byline(study), small=True),
         *_summary(study),
         *_chart(study),
         *figure_tables(study),
@@ -93,7 +95,7 @@ def _summary(study: Study) -> Iterator[Block]:
     for period in figures.breathing_periods:
         tiles = _breathing_tiles(period, study)
         if any(tile.number != NOT_AVAILABLE for tile in tiles):
-            yield Tiles(tiles)
+            yield Tiles(tiles, f"{period.label} period" if figures.split else "")
     if lines := [*_provisional_lines(study), *figures.caveats]:
         yield Notice(lines)
     if estimate := study.estimate:
@@ -115,9 +117,8 @@ def _breathing_tiles(period: Period, study: Study) -> list[Tile]:
     else:
         third = _tile(found["monitoring_min"], f"of {marked_text(found['trt_min'])}", "Valid recording")
     odi3, odi4 = study.shown_odi(period)
-    label = f"{period.label} {name}, {rule}" if figures.split else f"{name}, rule {rule}"
     return [
-        _tile(found[key], (period.severity or "").capitalize(), label),
+        _tile(found[key], (period.severity or "").capitalize(), f"{name}, rule {rule}"),
         _tile(found[f"{key}_{other_rule.lower()}"], f"RDI {marked_text(found['rdi'])}", f"{name}, rule {other_rule}"),
         third,
         _tile(odi3, f"{odi4.label.removesuffix(AUTOMATIC)}: {marked_text(odi4)}"),

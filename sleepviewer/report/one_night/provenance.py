@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from sleepviewer.core import EventType, Pass, Scoring, Status
+from sleepviewer.core import NIGHT_NOTES, EventType, Pass, Scoring, Status
 from sleepviewer.report.layout.document import Block, Heading, Table, Text
 from sleepviewer.report.one_night.study import Study
 
 _MOST_COMMENTS = 60
-_MOST_TIMES = 6  # of one comment that recurs
+_MOST_TIMES = 4  # of one comment that recurs
 
 
 def notes(study: Study) -> Iterator[Block]:
@@ -33,8 +33,19 @@ def notes(study: Study) -> Iterator[Block]:
         yield Text(f"{len(comments) - _MOST_COMMENTS} later comments are in the scoring.", small=True)
 
 
+def byline(study: Study) -> str:
+    """Return for the first page the gist of what `sign_off` says on the last."""
+    epochs, signed = len(study.statuses), _signed(study.scoring)
+    parts = (
+        f"Reviewed by: {_reviewers(study)}",
+        f"{study.reviewed_count} of {epochs} epochs" * (bool(epochs) and not study.timeline.without_eeg),
+        signed and f"Signed: {signed}",
+    )
+    return " · ".join(filter(None, parts))
+
+
 def sign_off(study: Study) -> Iterator[Block]:
-    scoring, signature, rules = study.scoring, study.scoring.signature, study.scoring.rules
+    scoring, rules = study.scoring, study.scoring.rules
     passes = ", ".join(scoring_pass for scoring_pass in Pass if scoring_pass in scoring.completed)
     rows = [
         ("Recording" if study.timeline.has_recording else "Scoring", study.file_name),
@@ -42,9 +53,8 @@ def sign_off(study: Study) -> Iterator[Block]:
         ("Epochs", _review_words(study)),
         ("Events", _event_words(study)),
         ("Passes complete", passes or "None marked"),
-        ("Heart rate from", study.heart_rate_channel),
         ("Automatic suggestions", scoring.model),
-        ("Signed", f"{signature.scorer}, {signature.time:%Y-%m-%d %H:%M %Z}".rstrip() if signature else "Not signed"),
+        ("Signed", _signed(scoring) or "Not signed"),
         *(("Amendment", amendment) for amendment in scoring.amendments),
         *(("Notice", notice) for notice in study.notices),
     ]
@@ -60,9 +70,14 @@ def sign_off(study: Study) -> Iterator[Block]:
     )
 
 
+def _signed(scoring: Scoring) -> str:
+    signature = scoring.signature
+    return f"{signature.scorer}, {signature.time:%Y-%m-%d %H:%M %Z}".rstrip() if signature else ""
+
+
 def _reviewers(study: Study) -> str:
     scoring = study.scoring
-    if not scoring.reviewed_count and not scoring.completed and study.pending_event_count == len(scoring.events):
+    if not scoring.reviewed_count and not scoring.completed and study.pending_event_count >= _event_count(scoring):
         return "Nobody"
     words = (scoring.scorer or "Not named") + ", blind to suggestions and other scorings" * scoring.blind
     earlier = ", ".join(scoring.earlier_scorers)
@@ -90,11 +105,16 @@ def _review_words(study: Study) -> str:
 
 
 def _event_words(study: Study) -> str:
-    count, pending = len(study.scoring.events), study.pending_event_count
+    count, pending = _event_count(study.scoring), study.pending_event_count
     if not count:
         return ""
     words = f"{count - pending} of {count} scored or accepted by a person"
     return f"{words}; {pending} suggested and unchecked" if pending else words
+
+
+def _event_count(scoring: Scoring) -> int:
+    """The night staff's comments and marks are nobody's scoring."""
+    return sum(event.type not in NIGHT_NOTES or event.status is Status.SUGGESTED for event in scoring.events)
 
 
 def _times(scoring: Scoring, times_s: list[float]) -> str:

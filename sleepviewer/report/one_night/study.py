@@ -18,16 +18,8 @@ AUTOMATIC = ", automatic"
 Field = str | float | bool | None
 # These are in every JSON report, so that a table of many nights has the same columns.
 _ALWAYS = (
-    "ahi",
-    "rei",
-    "ahi_rem",
-    "ahi_nrem",
-    "ahi_supine",
-    "ahi_non_supine",
-    "diagnostic_ahi",
-    "treatment_ahi",
-    "odi3_automatic",
-    "odi4_automatic",
+    *("ahi", "ahi_1a", "ahi_1b", "rei", "rei_1a", "rei_1b", "ahi_rem", "ahi_nrem", "ahi_supine", "ahi_non_supine"),
+    *("diagnostic_ahi", "treatment_ahi", "odi3_automatic", "odi4_automatic"),
 )
 
 
@@ -37,7 +29,7 @@ class Study:
     figures: Figures
     file_name: str
     notices: tuple[str, ...]
-    heart_rate_channel: str = ""
+    heart_rate_from_ecg: bool = False
     automatic_odi: Mapping[str, Figure] = field(default_factory=dict)  # by the keys of the scored ODIs
     estimate: Estimate | None = None
 
@@ -111,7 +103,7 @@ class Study:
             "estimated_index": round(estimate.per_hour, 1) if estimate else None,
             "estimated_severity": estimate.severity if estimate and self.figures.is_adult else None,
             "estimated_from": estimate.sensors if estimate else None,
-            "heart_rate_channel": self.heart_rate_channel or None,
+            "heart_rate_from_ecg": self.heart_rate_from_ecg,
             "alpha_rhythm": alpha.has_rhythm if alpha else None,
             "alpha_peak_hz": alpha.peak_hz if alpha else None,
             "notes": self.scoring.notes,
@@ -146,16 +138,15 @@ def study_of(scoring: Scoring, recording: Recording | None, monitor: Monitor = S
     named = recording.patient.name or recording.patient.identifier or recording.patient.birth_date
     scoring = replace(scoring, patient=recording.patient if named else scoring.patient, start=recording.start)
     signals = read_signals(recording, monitor.part(0, 0.4))
-    if signals.pulse is None or np.isnan(signals.pulse.values).all():
-        ecg_rate = ecg_heart_rate(recording, signals.second_count, monitor.part(0.4, 0.6))
-        signals = structs.replace(signals, pulse=ecg_rate)
-    timeline = build_timeline(scoring, signals)
+    has_pulse = signals.pulse is not None and np.isfinite(signals.pulse.values).any()
+    ecg_rate = None if has_pulse else ecg_heart_rate(recording, signals.second_count, monitor.part(0.4, 0.6))
+    timeline = build_timeline(scoring, structs.replace(signals, pulse=ecg_rate or signals.pulse))
     return Study(
         timeline,
         timeline_figures(timeline),
         recording.path.name,
         (*recording.notices, *scoring.notices),
-        heart_rate_channel=signals.pulse.label if signals.pulse else "",
+        heart_rate_from_ecg=ecg_rate is not None,
         automatic_odi=automatic_odi(timeline),
         estimate=one_sensor_estimate(recording, timeline, monitor.part(0.6, 1)),
     )

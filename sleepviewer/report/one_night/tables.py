@@ -111,6 +111,8 @@ def _oximetry(period: Period, study: Study, suffix: str) -> Iterator[Block]:
     yield Heading(f"Oximetry and pulse{suffix}")
     if shown := [figure for figure in (*levels, odi3, odi4, *rest) if figure.value is not None]:
         yield Table(["", "Value"], [[_with_unit(figure, period), marked(figure)] for figure in shown], 0.75)
+    if study.heart_rate_from_ecg:
+        yield Text("The heart rate is measured in the ECG.", small=True)
     if found["spo2_mean_pct"].value is None:
         yield Text(f"SpO2 is n/a: {found['spo2_mean_pct'].denominator}.", small=True)
     elif odi3.label.endswith(AUTOMATIC):
@@ -166,6 +168,8 @@ def _arousals_and_limbs(figures: Figures) -> Iterator[Block]:
     found = figures.night.figures
     pairs = [("arousal_count", "ari"), ("limb_movement_count", "lmi"), ("plm_count", "plmi")]
     pairs += [("plm_arousal_count", "plm_arousal_index")]
+    if figures.index_name == "REI" and found["lmi"].value is None:
+        return
     yield Heading("Arousals and limb movements")
     if found["ari"].value is None and found["lmi"].value is None:
         yield Text(
