@@ -18,6 +18,8 @@ GSSC_MEMBER = "GSSC GRU"
 _GSSC_TEMPERATURE = 1.6  # it is overconfident
 # Our members know one site of one study, and GSSC knows many labs.
 _OWN_WEIGHT = 0.3
+# At any other site they judge an epoch against the night's own N2, which takes hours to find.
+_EPOCHS_TO_TRUST = (180, 600)
 _SPECTRAL_CHANNELS = 2
 
 
@@ -36,6 +38,7 @@ class Spectral(NamedTuple):
     opinions: Opinions
     features: list[Floats]  # of each channel
     band_powers: dict[str, Floats]
+    weight: float  # in the ensemble
 
 
 def spectral_opinion(eeg: Sequence[Trace]) -> Spectral:
@@ -53,7 +56,8 @@ def spectral_opinion(eeg: Sequence[Trace]) -> Spectral:
         features.append(channel_features(samples, fpz_cz))
         if trace.derivation.unit == "uV" and (not powers or np.isnan(next(iter(powers.values()))).any()):
             powers = {band: _filled(powers.get(band, own), own) for band, own in band_powers(samples).items()}
-    return Spectral(shipped_members().opinions(features, fpz_cz), features, powers)
+    trust = 1 if fpz_cz else float(np.interp(np.count_nonzero(covered(eeg)), _EPOCHS_TO_TRUST, (0, 1)))
+    return Spectral(shipped_members().opinions(features, fpz_cz), features, powers, trust * _OWN_WEIGHT)
 
 
 def gssc_verdict(pairings: Sequence[Pairing]) -> Verdict:
@@ -66,8 +70,8 @@ def gssc_verdict(pairings: Sequence[Pairing]) -> Verdict:
 
 def ensemble_verdict(pairings: Sequence[Pairing], spectral: Spectral) -> Verdict:
     gssc, own = gssc_verdict(pairings), spectral.opinions
-    scores = (1 - _OWN_WEIGHT) * log_probabilities(gssc.probabilities)
-    scores += _OWN_WEIGHT * log_probabilities(own.probabilities)
+    scores = (1 - spectral.weight) * log_probabilities(gssc.probabilities)
+    scores += spectral.weight * log_probabilities(own.probabilities)
     states = own.hidden, _mean(pairings, lambda reading: reading.night_state)
     return Verdict(
         softmax(scores), gssc.members | own.members, spectral.band_powers, embedding(spectral.features, states)
