@@ -27,9 +27,7 @@ class _Site(NamedTuple):
 
     chain: Chain
     trust: float
-    split_share: (
-        float  # of the variance in alpha that two levels must explain, for even odds that both states are there
-    )
+    split_share: float  # of alpha's variance that two levels must explain, for even odds that both states occur
 
 
 _OCCIPITAL = _Site(Chain(0.05, 0.05), 0.8, 0.2)

@@ -15,7 +15,7 @@ _LEAST_CONTRAST = 6.5  # of the peaks to the typical deflection; noise has about
 _REFRACTORY_S = 0.2
 _LONGEST_SILENCE_S = 4
 _FAINTEST = 0.15  # of the usual steepness
-_STEEPER = 1.3
+_STEEPER = 1.3  # a QRS complex, against the P wave before it
 
 
 def find_heartbeats(samples: Floats, rate_hz: float, monitor: Monitor = SILENT) -> Floats:
@@ -48,9 +48,8 @@ def _beats_in(samples: Floats, rate_hz: float) -> Floats:
         return np.empty(0)
     sign = 1 if np.median(stretches[clear].max(axis=1) + stretches[clear].min(axis=1)) >= 0 else -1
     upright = sign * (ecg - _box_mean(ecg, 0.1 * rate_hz)) / np.median(np.abs(stretches[clear]).max(axis=1))
-    beats = _moved_to_qrs(
-        _detected(upright.clip(-4, 4), rate_hz, np.append(clear, clear[-1]).repeat(length)[: len(ecg)]), sharp, rate_hz
-    )
+    clear_samples = np.append(clear, clear[-1]).repeat(length)[: len(ecg)]
+    beats = _moved_to_qrs(_detected(upright.clip(-4, 4), rate_hz, clear_samples), sharp, rate_hz)
     return _peaks_near(beats, sign * sharp, round(0.05 * rate_hz)) / rate_hz + delay_s
 
 
