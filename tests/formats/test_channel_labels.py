@@ -26,6 +26,11 @@ def channels(*labels, unit="uV"):
         (Kind.EOG, "E1", "E2", ["EOG L-R", "LOC-ROC"]),
         (Kind.EMG_CHIN, "Chin1", "Chin2", ["EEG Chin1-Chin2", "Kinn1:Kinn2"]),
         (Kind.EMG_LEG, "LegL", "", ["Jambe gauche", "Bein li", "EMG LAT", "Leg/L"]),
+        (Kind.EMG_LEG, "LegR2", "", ["RAT-L", "RAT2"]),
+        (Kind.EEG, "C3", "E1", ["C3_LOC"]),
+        (Kind.TEMPERATURE, "", "", ["Body Temp"]),
+        (Kind.PLETH, "", "", ["SpO2 Wave"]),
+        (Kind.OTHER, "", "", ["O2 flow", "SpO2 Delta"]),
         (Kind.STATUS, "", "", ["C3 Impédance", "EOG-L_Off", "SpO2 quality"]),
         (Kind.EFFORT_THORAX, "", "", ["EEG Chest", "Tórax", "Brust", "Thorx"]),
         (Kind.FLOW_PRESSURE, "", "", ["Pression nasale", "Nasal_EG", "Cánula"]),
@@ -82,3 +87,10 @@ def test_labels_of_public_data_sets(shared):
     rows = judged(shared / "formats" / "channel-labels.tsv")
     wrong = [found for _, true, found in rows if found != true]
     assert len(wrong) < 0.02 * len(rows) and not {Kind.EEG, Kind.EOG} & set(wrong)
+
+
+@pytest.mark.parametrize(
+    ("others", "kind"), [([], Kind.EMG_CHIN), (["Chin"], Kind.EMG_LEG), (["Chin", "Leg/L"], Kind.EMG_CHIN)]
+)
+def test_emg_with_a_side_is_a_leg_where_only_the_chin_is_named(others, kind):
+    assert [channel.kind for channel in channels("EMG-L", "R EMG", *others)[:2]] == [kind, kind]

@@ -15,6 +15,7 @@ from sleepviewer import open_recording
 from sleepviewer.core import FormatError, Patient, Start
 from sleepviewer.formats.edf.reader import read_edf
 from sleepviewer.formats.edf.records import Records
+from sleepviewer.formats.recordings import find_recordings
 from tests.edf_bytes import edf_bytes, signal, stamps
 
 DATE, TIME = dt.date(2024, 3, 14), dt.time(22, 30)
@@ -75,6 +76,7 @@ def test_opening_a_long_file_visits_few_records(opened, monkeypatch):
     ("onsets", "reserved", "gaps", "notice"),
     [
         ([0, 1.002, 1.999, 3.001], "EDF+D", (), ""),
+        ([0, 1.01, 2, 2.99], "EDF+D", (), ""),
         ([0, 1, 2.5, 3.5], "EDF+D", ((2, 0.5),), "a gap of 0.5 s"),
         ([0, "", "", 10, 11], "EDF+D", ((3, 7),), "a gap"),
         ([0, 1, 0, 1], "EDF+D", (), "backwards"),
@@ -174,6 +176,27 @@ def test_a_padded_header_is_skipped(tmp_path):
 @pytest.mark.parametrize(("name", "bdf"), [("a.edf", True), ("a.bdf", False), ("a.fif", False), ("a", True)])
 def test_content_outranks_the_ending(opened, name, bdf):
     assert_array_equal(opened(name=name, bdf=bdf).read(0, 0, 4), np.arange(40))
+
+
+def test_bdf_whose_first_byte_was_spoilt(opened):
+    assert_array_equal(opened(bdf=True, version="?BIOSEMI").read(0, 0, 4), np.arange(40))
+
+
+def test_a_range_of_all_sixteen_bits_from_zero_is_unsigned(opened):
+    ranges = {"physical_min": 0, "physical_max": 65535, "digital_min": 0, "digital_max": 65535}
+    assert_array_equal(opened([signal(**ranges)], first_value=32750).read(0, 0, 4), 32750 + np.arange(40))
+
+
+def test_a_header_that_an_accent_pushed_along_is_refused(tmp_path):
+    (tmp_path / "night.edf").write_bytes(edf_bytes(patient="Muller").replace(b"Muller", "Müller".encode()))
+    with pytest.raises(FormatError, match="1 byte too long"):
+        open_recording(tmp_path / "night.edf")
+
+
+def test_a_scoring_that_carries_a_hypnogram_is_not_listed_as_a_recording(opened, tmp_path):
+    opened([signal("Hypnogram", 1)], notes=[stamps([0, 30])], record_s=30, name="night_scoring.edf")
+    oximetry = opened([signal("SpO2", 1)], notes=[stamps([0, 4])], record_s=4)
+    assert find_recordings(tmp_path) == [oximetry.path]
 
 
 def test_a_rate_is_exact_whatever_the_record_duration(opened):

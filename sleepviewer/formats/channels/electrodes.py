@@ -11,8 +11,8 @@ from sleepviewer.core.derivations import MASTOIDS
 
 _SCALP = r"(?:fp|af|fc|ft|cp|tp|po|f|c|t|p|o|i)(?:10|[1-9z])|nz"
 _FINE_SCALP = r"(?:afp|aff|ffc|fft|fcc|ftt|ccp|ttp|cpp|tpp|ppo|poo|oi)(?:10|[1-9z])h?"  # the 10-5 system
-_LEFT = r"(?:left|links|gauche|sin|sx|izq(?:uierdo)?|esq|li|lt|l|g|i)"
-_RIGHT = r"(?:right|rechts|droite?|dx|der(?:echo)?|dir|re|rt|r|d)"
+_LEFT = r"(?:left|links|gauche|sin|sx|izq(?:uierdo)?|esq(?:uerdo)?|vanster|venstre|li|lt|l|g|i)"
+_RIGHT = r"(?:right|rechts|droite?|dx|der(?:echo)?|dir(?:eito)?|hoger|re|rt|r|d)"
 _EYE = r"(?:eog|eye|auge|oeil|ojo|occhio|oog)"
 _PART = re.compile(
     rf"""\ *(?:
@@ -23,8 +23,8 @@ _PART = re.compile(
     | (?P<eye>[hv]?eog[hv]?|eyes?|眼电|эог)
     | (?P<eeg>eeg|脑电|ээг)
     | (?P<region>[cz]entral|frontal|o(?:cc|kz)ipital|parietal|occ\b)
-    | (?P<filler>(?:psg|pol|ref(?:erence)?|gnd|com|sec|second|raw|ch|chan|channel|left|right|x|l|r|h|v|horiz\w*|vert\w*
-        |upper|lower|up|down|sup|inf|bip|backup)(?![a-z]))
+    | (?P<filler>(?:psg|pol|ref(?:erence)?|rf|g2|gnd|com|sec|second|raw|ch|chan|channel|left|right|x|l|r|h|v
+        |horiz\w*|vert\w*|upper|lower|up|down|sup|inf|bip|backup)(?![a-z]))
     | (?P<M1>[am]1(?![013-9]))
     | (?P<M2>[am]2(?![013-9]))
     | (?P<scalp>(?:{_FINE_SCALP}|{_SCALP})(?!\d)|(?<!\d)0[12](?=\ ?[am][12]))
@@ -63,7 +63,7 @@ def head_site(label: str, numbered_eeg: bool = False) -> Site | None:
         return Site(Kind.EOG)
     # Some systems put "EEG" before every input, and number the spare ones.
     spare = any(role == "number" and int(text) > 8 and text[0] != "0" for role, text in parts) and not numbered_eeg
-    unnamed = spare or any(text in ("x", "ref", "reference", "gnd", "com") for _, text in parts[:2])
+    unnamed = spare or any(text in ("x", "ref", "reference", "rf", "g2", "gnd", "com") for _, text in parts[:2])
     return Site(Kind.EEG) if roles & {"eeg", "region"} and not unnamed else None
 
 
@@ -88,7 +88,8 @@ def _named_site(electrode: str, reference: str = "", *, eye: bool) -> Site:
         reference = ""
     if electrode in _SHARED_REFERENCES:
         return Site(Kind.EEG_REF)
-    if eye or electrode in _EYES or reference in _EYES:
+    # Against an eye, a frontal electrode shows mainly that eye, and one further back mainly the brain.
+    if eye or electrode in _EYES or (reference in _EYES and not electrode.startswith(("C", "P", "O"))):
         return Site(Kind.EOG, electrode, reference) if electrode not in MASTOIDS or reference else Site(Kind.EOG)
     # A mastoid against the vertex is a reference stored like the other electrodes; against any other, EEG reversed.
     if electrode in MASTOIDS and (

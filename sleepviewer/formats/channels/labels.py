@@ -18,6 +18,8 @@ _LEAD_STEMS = {Kind.EMG_CHIN: "Chin", Kind.EMG_LEG: "Leg", Kind.ECG: "ECG"}
 _NOX_CHIN = {"1": "Chin1", "2": "Chin2", "f": "ChinZ"}
 # Electrodes of a dense cap, but elsewhere pressures, temperatures, flows and oxygen tension.
 _ALSO_OTHER_SENSORS = ("p1", "p2", "t1", "t2", "f1", "f2", "c1", "c2", "i1", "i2", "po2")
+_BARE_EMG = re.compile(r"(left|right|l|r)?[\W_]*emg[\W_]*(left|right|l|r)?[\W\d_]*")
+_UPPER_OR_LOWER = re.compile(r"([lr]at)[-_ ]([ul])", re.IGNORECASE)  # the two electrodes on one leg
 _CAP_SERIES = 32  # a dense cap names its electrodes A1 to A32 and on, or E1 to E256
 
 
@@ -28,6 +30,7 @@ class _Context(NamedTuple):
     dense: bool
     numbered_eeg: bool
     nox: bool
+    sided_emg_is_legs: bool  # the chin is named as such and the legs are not, so "EMG L" is no chin
 
 
 def recognised(channels: Sequence[Channel]) -> tuple[Channel, ...]:
@@ -43,7 +46,19 @@ def _context(labels: set[str]) -> _Context:
         dense=any(label.startswith(("fc", "cp", "af", "pz", "poz")) and head_site(label) for label in labels),
         numbered_eeg=any(re.fullmatch(r"eeg\D*9", label) for label in labels),
         nox=not labels.isdisjoint(("f", "1-f", "2-f")),
+        sided_emg_is_legs=any(map(_emg_side, labels)) and _names_only_the_chin(labels),
     )
+
+
+def _emg_side(label: str) -> str:
+    """Return L or R for a label that says no more than EMG and a side."""
+    bare = _BARE_EMG.fullmatch(label)
+    return (bare[1] or bare[2] or "")[:1].upper() if bare else ""
+
+
+def _names_only_the_chin(labels: set[str]) -> bool:
+    kinds = {_body_site(label, "").kind for label in labels if not _BARE_EMG.fullmatch(label)}
+    return Kind.EMG_CHIN in kinds and Kind.EMG_LEG not in kinds
 
 
 def _site(channel: Channel, context: _Context) -> Site:
@@ -59,6 +74,8 @@ def _site(channel: Channel, context: _Context) -> Site:
     leads = label.split("-", 1)
     if (context.nox or (label, unit) == ("1-2", "v")) and channel.is_voltage and set(leads) <= set(_NOX_CHIN):
         return Site(Kind.EMG_CHIN, *(_NOX_CHIN[lead] for lead in leads))
+    if context.sided_emg_is_legs and (side := _emg_side(label)):
+        return Site(Kind.EMG_LEG, f"Leg{side}")
     if label in _ALSO_OTHER_SENSORS and not context.dense:
         return Site(Kind.UNKNOWN)
     return head_site(label, context.numbered_eeg) or _body_site(channel.label, unit)
@@ -107,6 +124,8 @@ def _misspelt_kind(text: str) -> Kind:
 
 def _leads(label: str, kind: Kind) -> list[str]:
     """Name the electrodes of a chin, leg or ECG channel, such as Chin1 and Chin2, or LegL for a whole left leg."""
+    if leg := _UPPER_OR_LOWER.fullmatch(label):
+        label = leg[1] + ("1" if leg[2] in "Uu" else "2")
     label = re.sub(r"-$", "2", re.sub(r"(?i)[-:_ ]ref$", "", label).replace("+", "1"))  # RLEG+ and RLEG-
     halves = re.split(r"(?<=.)[-:/](?=.)", label, maxsplit=1)
     places = [_place(half, kind) for half in halves]

@@ -3,6 +3,7 @@
 import io
 import math
 import os
+import re
 from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
@@ -11,12 +12,11 @@ from msgspec import Struct
 
 from sleepviewer.core import FormatError
 from sleepviewer.formats.recording_checks import check_duration
-from sleepviewer.formats.spelling import printable
+from sleepviewer.formats.spelling import counted, printable
 
 BLOCK_BYTES = 256  # the size of the main header, and of each signal's
 MAX_RATE_HZ = 200_000
 MAX_RECORD_BYTES = 2**30
-_HYPNOGRAM_HZ = 0.1
 BDF_VERSION = b"\xffBIOSEMI"
 
 MAIN_FIELDS = {
@@ -43,6 +43,10 @@ SIGNAL_FIELDS = {
     "samples": 8,
     "reserved": 32,
 }
+
+_DATE_POSITION = 168
+_DATE_AND_TIME = re.compile(rb"\d\d\.\d\d\.\d{4}\.\d\d\.\d\d")
+_HYPNOGRAM_HZ = 0.1
 
 Fields = dict[str, bytes]
 
@@ -121,7 +125,7 @@ def looks_like_edf(head: bytes) -> bool:
     """Tell from a file's first 256 bytes, whatever it is named."""
     if b"\n" in head[:8]:  # text whose first line is "0"
         return False
-    if head[1:8].upper() == BDF_VERSION[1:] or text_of(head[:8]) == "0":
+    if _is_bdf(head[:8]) or text_of(head[:8]) == "0":
         return True
     (fields,) = _split(head, MAIN_FIELDS, 1)
     signal_count = _count_of(fields["signal_count"])
@@ -131,7 +135,7 @@ def looks_like_edf(head: bytes) -> bool:
 def read_header(file: io.FileIO) -> Header:
     """Raises `FormatError` where the layout cannot be known. The caller adds the file's name."""
     fields = _read_main_fields(file)
-    sample_bytes = 3 if fields["version"][0] == BDF_VERSION[0] else 2
+    sample_bytes = 3 if _is_bdf(fields["version"]) else 2
     signals = _read_signals(file, fields, sample_bytes)
     record_bytes = signals[-1].columns.stop
     if not 0 < record_bytes <= MAX_RECORD_BYTES:
@@ -150,6 +154,11 @@ def header_if_readable(path: Path) -> Header | None:
     with suppress(FormatError, OSError), io.FileIO(path) as file:
         return read_header(file)
     return None
+
+
+def _is_bdf(version: bytes) -> bool:
+    """A program that treats the header as text may have spoilt the first byte."""
+    return BDF_VERSION[1:] in version.upper()
 
 
 def _count_of(field: bytes) -> int | None:
@@ -174,6 +183,10 @@ def _read_main_fields(file: io.FileIO) -> Fields:
         raise FormatError("it is not EDF or BDF")
     if len(head) < BLOCK_BYTES:
         raise FormatError("its header is incomplete; the file was cut short")
+    # A writer that counts letters for bytes pushes everything along, and the samples would then read as noise.
+    if late := _DATE_AND_TIME.search(head, _DATE_POSITION + 1):
+        shift = counted(late.start() - _DATE_POSITION, "byte")
+        raise FormatError(f"its header is damaged: a text field is {shift} too long; export it again without accents")
     return _split(head, MAIN_FIELDS, 1)[0]
 
 

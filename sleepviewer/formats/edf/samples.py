@@ -20,6 +20,7 @@ class Scale(NamedTuple):
     gain: float
     offset: float
     limits: tuple[float, float]
+    unsigned: bool  # against the standard, some writers use all 16 bits for a range that starts at 0
 
 
 def scale_of(signal: Signal) -> Scale | None:
@@ -32,7 +33,8 @@ def scale_of(signal: Signal) -> Scale | None:
     if max(abs(low), abs(high)) * max(abs(digital_low), abs(digital_high)) > _LARGEST_VALUE:
         return None
     gain = (high - low) / (digital_high - digital_low)
-    return Scale(gain, low - gain * digital_low, (min(low, high), max(low, high)))
+    unsigned = digital_low >= 0 and 2**15 < digital_high < 2**16
+    return Scale(gain, low - gain * digital_low, (min(low, high), max(low, high)), unsigned)
 
 
 class EdfSource:
@@ -71,16 +73,16 @@ class EdfSource:
         first_record, skipped = divmod(stored, signal.samples)
         stop_record = (stored + len(samples) - 1) // signal.samples + 1
         for rows in self._records.columns(signal.columns, first_record, stop_record):
-            digital = _integers(rows, self.header.sample_bytes)[skipped : skipped + len(samples)]
+            digital = _integers(rows, self.header.sample_bytes, scale.unsigned)[skipped : skipped + len(samples)]
             part, samples, skipped = samples[: len(digital)], samples[len(digital) :], 0
             part[:] = digital
             part *= scale.gain
             part += scale.offset
 
 
-def _integers(rows: Bytes, sample_bytes: int) -> Integers:
+def _integers(rows: Bytes, sample_bytes: int, unsigned: bool) -> Integers:
     if sample_bytes == 2:
-        return rows.view("<i2").ravel()
+        return rows.view("<u2" if unsigned else "<i2").ravel()
     # Read each three bytes as the upper ones of four, and shift them down with their sign.
     padded = np.empty(rows.size + 1, np.uint8)
     padded[1:].reshape(rows.shape)[:] = rows

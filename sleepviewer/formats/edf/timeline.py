@@ -8,7 +8,7 @@ from sleepviewer.core import Gap
 from sleepviewer.formats.edf.annotations import time_stamp
 from sleepviewer.formats.edf.records import Records
 
-STAMP_NOISE_S = 0.005  # writers round their stamps, and a smaller step is no gap
+STAMP_NOISE_S = 0.02  # writers round their stamps, and a smaller step is no gap
 _STAMP_BYTES = 128
 _MOST_UNDECLARED_GAPS = 100
 

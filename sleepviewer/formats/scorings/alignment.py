@@ -8,6 +8,7 @@ from sleepviewer.formats.scorings.vocabulary import words_of
 from sleepviewer.formats.spelling import DECIMALS, counted, spoken
 
 _SAME_START_S = 0.01
+_LATE_EVENING_S = 15 * 60
 
 
 def offset_in(recording: Recording, sheet: Sheet) -> tuple[float, list[str]]:
@@ -15,7 +16,7 @@ def offset_in(recording: Recording, sheet: Sheet) -> tuple[float, list[str]]:
     notices = _patient_notices(sheet.patient, recording.patient)
     if sheet.start == recording.start:
         return 0, notices
-    if not (sheet.start.has_clock or sheet.by_clock):
+    if not (sheet.start.has_clock or _begins_at_midnight(sheet, recording)):
         return 0, [*notices, "The scoring gives no start time, so it is taken to start with the recording."]
     if recording.start.time is None or not (recording.start.has_clock or _near_midnight(sheet)):
         return 0, [*notices, "The recording's start time is unknown, so the scoring is taken to start with it."]
@@ -47,6 +48,11 @@ def length_notices(recording: Recording, epoch_count: int) -> list[str]:
     if excess < 0:
         return [f"The scoring is shorter than the recording: it ends {amount} early, and the rest is not scored."]
     return []
+
+
+def _begins_at_midnight(sheet: Sheet, recording: Recording) -> bool:
+    """Times that run from 00:00:00 are elapsed ones, unless the recording began just before midnight."""
+    return sheet.by_clock and -recording.start.time_of_day_s % DAY_S < _LATE_EVENING_S
 
 
 def _near_midnight(sheet: Sheet) -> bool:

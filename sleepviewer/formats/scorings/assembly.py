@@ -153,13 +153,10 @@ def _event(row: Row, meaning: Meaning | None) -> Event:
 def _unknown_notice(unknown: Counter[str]) -> str:
     # Only what recurs is quoted: a label that stands once is a person's note, and may name the patient.
     common = [f"{label[:40]!r} ({count})" for label, count in unknown.most_common(3) if count > 1]
-    total = unknown.total()
-    verdict = (
-        "was not understood and is kept as a comment"
-        if total == 1
-        else ("were not understood and are kept as comments")
-    )
-    return f"{counted(total, 'annotation')} {verdict}{': ' if common else ''}{', '.join(common)}."
+    if unknown.total() == 1:
+        return "1 annotation was not understood and is kept as a comment."
+    examples = f": {', '.join(common)}" if common else ""
+    return f"{unknown.total()} annotations were not understood and are kept as comments{examples}."
 
 
 def _outside_notices(recording: Recording, events: list[Event]) -> list[str]:

@@ -18,7 +18,8 @@ _MONTH = r"[^\W\d_]{3,9}\.?"
 _DATE = rf"(?:\d{{1,4}}[-./ ]{{1,2}}(?:\d{{1,2}}|{_MONTH})[-./ ]\d{{1,4}}|{_MONTH} \d{{1,2}},? \d{{4}})"
 _TIME = (
     r"(?P<hour>\d{1,2})[:.](?P<minute>\d\d)[:.](?P<second>\d\d)"
-    rf"(?:[.,:](?!{_DATE}[ T]|\d\d?:\d\d:)(?P<fraction>\d{{1,9}}))?"  # a comma may also begin the next time
+    # A comma may also begin the next cell: a time, an epoch's number or a duration.
+    rf"(?:(?!,\d\d?(?:\.\d+)?,)[.,:](?!{_DATE}[ T]|\d\d?:\d\d:)(?P<fraction>\d{{1,9}}))?"
     r"(?:\s?(?P<half>[ap])\.?m\b\.?)?(?:Z|(?<=\d)\+\d\d:\d\d)?"
 )
 MOMENT = re.compile(rf"(?:(?P<date>{_DATE})(?:,? {{1,3}}|[T-]| - ))?{_TIME}", re.IGNORECASE)
@@ -59,6 +60,7 @@ def moment_of(match: re.Match[str]) -> Moment | None:
 
 def elapsed(moments: Sequence[Moment], staged: Sequence[bool], dates: Dates) -> tuple[list[float], Start]:
     """Return the seconds from a start, and that start: the first stage, or where there is none the first row."""
+    _check_half_days(moments)
     first_day = None
     if all(each.date for each in moments):
         days = _calendar_days({each.date for each in moments}, dates)
@@ -87,6 +89,13 @@ def date_if_certain(text: str, dates: Dates) -> dt.date | None:
 def time_until(start: Moment, end: Moment) -> float:
     """Return how long an event lasts, whose end may have no date."""
     return round((end.time_s - start.time_s) % DAY_S, DECIMALS)
+
+
+def _check_half_days(moments: Sequence[Moment]) -> None:
+    """A clock that goes from 12:59 to 01:00 would put the rest of the night twelve hours late."""
+    hours = [each.time_s // 3600 for each in moments]
+    if (12, 1) in pairwise(hours) and all(1 <= hour <= 12 for hour in hours):
+        raise FormatError("its times are on a 12-hour clock without AM or PM; export them with those, or as 22:30:00")
 
 
 def _rolled_over(times_s: list[float], staged: Sequence[bool]) -> list[float]:

@@ -6,7 +6,7 @@ from collections import Counter
 import msgspec
 from msgspec import Struct
 
-from sleepviewer.core import AlphaFinding, Event, Lights, Pass, Rules, Scoring, Signature, Start, Status
+from sleepviewer.core import AlphaFinding, Lights, Pass, Rules, Scoring, Signature, Start, Status
 
 # Fields that a Scoring and its Details share.
 CARRIED = (
@@ -22,6 +22,16 @@ CARRIED = (
     "signature",
     "amendments",
 )
+
+
+class EventExtras(Struct, frozen=True, array_like=True):
+    """What an annotation cannot say of the event at that time. It is short, since people see it in other programs."""
+
+    onset_s: float
+    duration_s: float
+    status: Status
+    desaturation_pct: float | None
+    text: str
 
 
 class Details(Struct, frozen=True, omit_defaults=True):
@@ -46,7 +56,7 @@ class Details(Struct, frozen=True, omit_defaults=True):
     lights: Lights | None = None
     statuses: tuple[tuple[Status, int], ...] = ()  # runs of epochs
     event_status: Status = Status.IMPORTED  # of every event but the following
-    events: tuple[Event, ...] = ()
+    events: tuple[EventExtras, ...] = ()
 
 
 def details_of(scoring: Scoring) -> Details:

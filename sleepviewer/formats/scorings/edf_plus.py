@@ -8,10 +8,10 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from sleepviewer.core import EPOCH_S, Annotation, Event, EventType, Recording, Scoring, Start, Status
-from sleepviewer.formats.scorings.details import Details, details_of, encode_details, review_summary
+from sleepviewer.formats.scorings.details import Details, EventExtras, details_of, encode_details, review_summary
 from sleepviewer.formats.scorings.escapes import LITERAL, escaped, unescaped
 from sleepviewer.formats.scorings.rows import MAX_SECONDS, Row, Sheet, scored_rows
-from sleepviewer.formats.scorings.vocabulary import is_stage, meaning_of
+from sleepviewer.formats.scorings.vocabulary import Mark, is_stage, meaning_of
 from sleepviewer.formats.spelling import DECIMALS
 
 _LINK = "@@"
@@ -23,14 +23,17 @@ _COMMENT = "Comment: "
 _MISTAKABLE = re.compile(rf"\s*(?:{_MORE}|comment:|scoring |sleep.?stage|lights? o|movement time|$)", re.IGNORECASE)
 _TEXT_BYTES = 500  # other readers lose what lies beyond 512
 _LONGEST_CHANNEL = 40
-_EventKey = tuple[float, float, str, str]
 
 
 def annotations_of(scoring: Scoring) -> list[Annotation]:
-    """Return one annotation for each scored epoch, light and event, then the summary and details, in time order."""
+    """Return one annotation for each scored epoch, light and event, in time order.
+
+    The summary is for people and stands near the top. The details are for this program and stand last.
+    """
     texts = [(row, _text(row)) for row in scored_rows(scoring)]
-    about = (_SUMMARY + review_summary(scoring), _DETAILS + encode_details(_details(scoring)))
-    texts += [(Row(0, None, ""), text) for text in about]
+    last_s = max([0, *(row.onset_s for row, _ in texts)])
+    texts.append((Row(0, None, ""), _SUMMARY + review_summary(scoring)))
+    texts.append((Row(last_s, None, ""), _DETAILS + encode_details(_details(scoring))))
     annotations = [
         Annotation(row.onset_s, row.duration_s, piece) for row, text in texts for piece in _pieces(text, row.channel)
     ]
@@ -76,30 +79,26 @@ def _one_line(text: str) -> str:
 
 
 def _details(scoring: Scoring) -> Details:
-    """Annotations have no room for statuses, notes and reasons. The start is the header's to tell."""
+    """Annotations have no room for statuses, notes and depths. The start is the header's to tell."""
     usual = Counter(event.status for event in scoring.events).most_common(1)
     event_status = usual[0][0] if usual else Status.IMPORTED
-    extras = [replace(event, text="") if event.type is EventType.COMMENT else event for event in scoring.events]
-    special = {
-        _key(event)
-        for event in extras
-        if event != Event(event.onset_s, event.duration_s, event.type, event.channel, event_status)
-    }
+    extras = [
+        EventExtras(*_times(e), e.status, e.desaturation_pct, "" if e.type is EventType.COMMENT else e.text)
+        for e in scoring.events
+    ]
+    # Events that share their times are told apart by their order, so all of them are listed or none.
+    special = {_times(e) for e in extras if (e.status, e.desaturation_pct, e.text) != (event_status, None, "")}
     return replace(
         details_of(scoring),
         start=Start() if scoring.start.time is None else None,
         statuses=tuple((status, len(list(run))) for status, run in groupby(scoring.statuses)),
         event_status=event_status,
-        events=tuple(event for event in extras if _key(event) in special),
+        events=tuple(one for one in extras if _times(one) in special),
     )
 
 
-def _key(event: Event) -> _EventKey:
-    return _key_of(event.onset_s, event.duration_s, event.type, event.channel)
-
-
-def _key_of(onset_s: float, duration_s: float, label: str, channel: str) -> _EventKey:
-    return round(onset_s, DECIMALS), round(duration_s, DECIMALS), label, channel[:_LONGEST_CHANNEL]
+def _times(item: Event | EventExtras | Row) -> tuple[float, float]:
+    return round(item.onset_s, DECIMALS), round(item.duration_s or 0, DECIMALS)
 
 
 def _row(annotation: Annotation) -> Row:
@@ -151,18 +150,16 @@ def _with_extras(rows: Iterable[Row], details: Details) -> Iterator[Row]:
     epoch_statuses = dict(enumerate(statuses))
     extras = defaultdict(list)
     for event in reversed(details.events):
-        extras[_key(event)].append(event)
+        extras[_times(event)].append(event)
     for row in rows:
-        if is_stage(meaning_of(row.label)):
+        meaning = meaning_of(row.label)
+        if is_stage(meaning):
             epoch = round(row.onset_s / EPOCH_S) if abs(row.onset_s) <= MAX_SECONDS else -1
             yield row._replace(status=epoch_statuses.get(epoch, Status.IMPORTED))
-        elif waiting := extras.get(_key_of(row.onset_s, row.duration_s or 0, row.label, row.channel)):
+        elif not isinstance(meaning, Mark) and (waiting := extras.get(_times(row))):
             event = waiting.pop()
             yield row._replace(
-                status=event.status,
-                text=row.text or event.text,
-                reason=event.reason,
-                desaturation_pct=event.desaturation_pct,
+                status=event.status, text=row.text or event.text, desaturation_pct=event.desaturation_pct
             )
         else:
             yield row._replace(status=details.event_status)

@@ -47,10 +47,16 @@ def hypnogram_of(staged: list[Staged]) -> Hypnogram:
                 chosen[epoch] = entry
     if len(disputed) > len(chosen) / 2:
         raise FormatError("most epochs have two different stages; it holds several scorings, or times not in seconds")
+    if _changes(staged) > len(chosen):
+        raise FormatError("its stages change more often than once an epoch; are its times in seconds?")
     epochs = [chosen.get(epoch) for epoch in range(max(chosen, default=-1) + 1)]
     stages = [entry[1] if entry else None for entry in epochs]
     statuses = [_status(entry) for entry in epochs]
     return Hypnogram(stages, statuses, _probabilities(epochs), _notices(staged, chosen, disputed))
+
+
+def _changes(staged: list[Staged]) -> int:
+    return sum(one[1] is not other[1] and one[0].onset_s != other[0].onset_s for one, other in pairwise(staged))
 
 
 def _epoch_at(time_s: float) -> int:

@@ -9,7 +9,7 @@ from sleepviewer.formats.scorings.clock_times import Dates, Moment, elapsed, mom
 from sleepviewer.formats.scorings.details import details_of, encode_details, review_summary
 from sleepviewer.formats.scorings.numbers import number, seconds
 from sleepviewer.formats.scorings.rows import Row, Sheet, event_rows, in_time_order, stage_rows, status_of
-from sleepviewer.formats.scorings.tables import plain_name, split_cells
+from sleepviewer.formats.scorings.tables import SEPARATORS, plain_name, split_cells
 from sleepviewer.formats.scorings.vocabulary import Mark, Meaning, is_stage, meaning_of, words_of
 from sleepviewer.formats.spelling import DECIMALS, decimal
 
@@ -117,24 +117,24 @@ def _data_line(row: Row) -> str:
 
 def _data(lines: list[str]) -> list[_Line]:
     numbered = [(n, line) for n, line in enumerate(lines, 1) if line.strip(" \t;,|") and not line.startswith("#")]
-    headers = [index for index, (_, line) in enumerate(numbered[:400]) if is_annot([line])]
-    sample = numbered[headers[0] if headers else 0][1] if numbered else ""
-    separator = next((mark for mark in "\t;,|" if mark in sample), None)
+    header = next((index for index, (_, line) in enumerate(numbered[:400]) if is_annot([line])), None)
+    sample = numbered[len(numbered) // 2 if header is None else header][1] if numbered else ""
+    separator = next((mark for mark in SEPARATORS if mark in sample), None)
+    rows = [(n, split_cells(line, separator) if separator else line.split()) for n, line in numbered]
+    titles = None if header is None else tuple(map(plain_name, rows[header][1]))
+    rows = rows[0 if header is None else header + 1 :]
+    # A title or a footer is no row, but a row that was cut short is a damaged one.
+    whole = [index for index, (_, cells) in enumerate(rows) if len(cells) > 1]
+    return [_line(*row, titles) for row in (rows[whole[0] : whole[-1] + 1] if whole else rows)]
 
-    def split(line: str) -> list[str]:
-        return split_cells(line, separator) if separator else line.split()
 
-    titles = tuple(map(plain_name, split(sample[:200]))) if headers else None
-    data = []
-    for line_number, line in numbered[headers[0] + 1 if headers else 0 :]:
-        cells = split(line)
-        named = dict(zip(titles or _LAYOUTS.get(len(cells), ()), cells, strict=False))
-        if not named.keys() >= set(_LAYOUTS[3]):
-            raise FormatError(f"line {line_number} has {len(cells)} columns, and Luna's .annot has 3, 4 or 6")
-        meta = _meta(named)
-        named |= {name: meta[f"true_{name}"] for name in ("start", "stop") if f"true_{name}" in meta}
-        data.append(_Line(line_number, named))
-    return data
+def _line(line_number: int, cells: list[str], titles: tuple[str, ...] | None) -> _Line:
+    named = dict(zip(titles or _LAYOUTS.get(len(cells), ()), cells, strict=False))
+    if not named.keys() >= set(_LAYOUTS[3]):
+        raise FormatError(f"line {line_number} has {len(cells)} columns, and Luna's .annot has 3, 4 or 6")
+    meta = _meta(named)
+    true_times = {name: meta[f"true_{name}"] for name in ("start", "stop") if f"true_{name}" in meta}
+    return _Line(line_number, named | true_times)
 
 
 def _meta(cells: dict[str, str]) -> dict[str, str]:

@@ -10,10 +10,11 @@ from sleepviewer.formats.recordings import is_edf
 from sleepviewer.formats.scorings import bids, edf_plus, luna, stage_lists, timed_lines
 from sleepviewer.formats.scorings.assembly import scoring_of
 from sleepviewer.formats.scorings.clock_times import Dates
+from sleepviewer.formats.scorings.loose_tables import loose_table
 from sleepviewer.formats.scorings.options import NO_CHOICES, ChoiceNeeded, ReadOptions
 from sleepviewer.formats.scorings.rows import Sheet
 from sleepviewer.formats.scorings.table_rows import sheet_of_table
-from sleepviewer.formats.scorings.tables import Table, find_table, table_without_header
+from sleepviewer.formats.scorings.tables import Table, find_table
 from sleepviewer.formats.scorings.text_files import decoded, lines_of, read_limited
 
 __all__ = ["ChoiceNeeded", "ReadOptions", "embedded_scoring", "read_scoring"]
@@ -64,10 +65,12 @@ def _text_sheet(text: str, path: Path, options: ReadOptions, dates: Dates) -> Sh
     lines = lines_of(text)
     if luna.is_annot(lines):
         return luna.read_annot(lines, dates)
-    if not timed_lines.is_domino(lines) and (table := find_table(lines) or table_without_header(lines)):
+    if not timed_lines.is_domino(lines) and (table := find_table(lines)):
         return _table_sheet(table, path, options, dates)
     if sheet := timed_lines.read_timed_lines(lines, dates) or stage_lists.read_stage_list(lines, path):
         return sheet
+    if table := loose_table(lines):
+        return _table_sheet(table, path, options, dates)
     if path.suffix.lower() == ".annot":
         return luna.read_annot(lines, dates)
     raise FormatError(

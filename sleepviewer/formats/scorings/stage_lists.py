@@ -18,7 +18,7 @@ _NOT_SCORED = "?"  # an empty line would be lost, and U means something else
 _PLAIN_NAMES: dict[bytes, Stage | None] = {**{stage.encode(): stage for stage in Stage}, _NOT_SCORED.encode(): None}
 _UNREVIEWED_NAME = re.compile(r"_unreviewed-\d+-of-\d+(?:-by-([\w-]+))?", re.IGNORECASE)
 _PADDING = " \t\"',;|\xa0"
-_MISTYPED = re.compile(r"\w{1,3}|#[A-Z/0]{3,6}[!?]?")  # a short word, or a spreadsheet's error
+_MISTYPED = re.compile(r"[wnr]\w{1,2}|\w\d?|#[A-Z/0]{3,6}[!?]?", re.IGNORECASE)  # or a spreadsheet's error
 
 
 def stage_list_bytes(scoring: Scoring) -> bytes:

@@ -17,8 +17,10 @@ from sleepviewer.formats.scorings.rows import Row, Sheet, status_of
 from sleepviewer.formats.scorings.table_times import times_of
 from sleepviewer.formats.scorings.tables import Role, Table, names_stages, plain_name
 from sleepviewer.formats.scorings.vocabulary import is_stage, meaning_of, words_of
+from sleepviewer.formats.spelling import counted
 
 _AUTOMATIC = frozenset({"ai", "auto", "automatic", "machine", "predicted", "pred", "prediction", "model"})
+_STAGE_ROW_LABELS = frozenset({"epoch", *Role.STAGE.value.split()})
 _MOST_CODES = 12
 
 
@@ -30,6 +32,7 @@ class Legend(NamedTuple):
 
 
 def sheet_of_table(table: Table, options: ReadOptions, dates: Dates, legends: Mapping[str, Legend]) -> Sheet:
+    untimed = _remove_untimed(table)
     if not table.lines:
         return Sheet([], notices=["The table has no rows."])
     labels = _translated(table, table.column(Role.LABEL), legends)
@@ -39,17 +42,29 @@ def sheet_of_table(table: Table, options: ReadOptions, dates: Dates, legends: Ma
     stages = _translated(table, stage_column, legends)
     if stage_column == table.column(Role.LABEL):
         labels = [""] * len(labels)
+    elif stage_column is not None:  # the label may only say that its row is a stage
+        empty = {label for label in set(labels) if plain_name(label) in _STAGE_ROW_LABELS}
+        labels = ["" if label in empty else label for label in labels]
     staged = [bool(stage) or is_stage(meaning_of(label)) for stage, label in zip(stages, labels, strict=True)]
     times = times_of(table, staged, dates)
     rows = _rows(table, times.onsets_s, times.durations_s, labels)
     sheet = Sheet([row for row in rows if row.label or row.text], times.start, times.by_clock)
     sheet.from_recording_start = not times.by_clock
+    if untimed:
+        sheet.notices.append(f"Left out: {counted(untimed, 'row')} whose time is given as n/a.")
     if stage_column is not None:
         _add_stages(sheet, rows, stages, table.header[stage_column])
     _add_positions(sheet, rows, table.cells(table.column(Role.POSITION)))
     if encoded := next(filter(None, table.cells(table.column(Role.DETAILS))), ""):
         sheet.from_recording_start = not sheet.restore(encoded)
     return sheet
+
+
+def _remove_untimed(table: Table) -> int:
+    """BIDS lets an onset be unknown. Return how many were."""
+    onsets = [cell.lower() for cell in table.cells(table.named("onset"))]
+    table.lines = [line for line, onset in zip(table.lines, onsets, strict=True) if onset != "n/a"]
+    return onsets.count("n/a")
 
 
 def _translated(table: Table, column: int | None, legends: Mapping[str, Legend]) -> list[str]:

@@ -18,7 +18,7 @@ from sleepviewer.formats.scorings.numbers import has_grouped_thousands, number, 
 from sleepviewer.formats.scorings.rows import MAX_SECONDS
 from sleepviewer.formats.scorings.tables import Role, Table, unit_of
 
-_SECONDS_PER_UNIT = {"ms": 1e-3, "msec": 1e-3, "min": 60, "minutes": 60, "h": 3600}
+_SECONDS_PER_UNIT = {"ms": 1e-3, "msec": 1e-3, "min": 60, "minute": 60, "minutes": 60, "h": 3600}
 _RECORDING_DATE = re.compile(r"\W*recording date\W+(\w[\w./ -]{4,20}\w)\W*", re.IGNORECASE)
 _NOON_S = 12 * 3600
 _Value = TypeVar("_Value")

@@ -2,22 +2,20 @@
 
 import csv
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
-from itertools import pairwise
 from typing import NamedTuple
 
-from sleepviewer.core import EPOCH_S, FormatError
-from sleepviewer.formats.scorings.codes import is_stage_label
+from sleepviewer.core import FormatError
 from sleepviewer.formats.scorings.numbers import number
 from sleepviewer.formats.scorings.text_files import check_cell_count
-from sleepviewer.formats.scorings.vocabulary import words_of
+from sleepviewer.formats.scorings.vocabulary import meaning_of, words_of
 
-_SEPARATORS = "\t;,|"
+SEPARATORS = "\t;,|"
 _HEADER_SEARCH_LINES = 400
 _LONGEST_HEADER = 2000
-_NUMBERED_STAGE = re.compile(r"(\d{1,7})[\t;,| ]{1,20}([^\t;,|]{1,20})", re.ASCII)
-_UNIT = re.compile(r"[\[(]([^\[\]()]*)[\])]")
+_UNIT = re.compile(r"[\[(]([^\[\]()]*)[\])]|[ _](ms|msec|min|minutes|secs?|seconds)$", re.IGNORECASE)
 _UNIT_CELL = re.compile(r"\[.{0,20}\]|\(.{0,20}\)|-|m?s|sec|seconds|min", re.IGNORECASE)
 
 
@@ -25,17 +23,17 @@ class Role(Enum):
     """The value lists a column's names without spaces or accents, the most telling first."""
 
     ONSET = (
-        "recordingonset onsets onset onsetsec onsetseconds starts startsec starttime start begin time clock clocktime "
+        "recordingonset onsets onset starts starttime start begin time clock clocktime "
         "timestamp datetime heurededebut debut heure anfangszeit startzeit beginn zeit uhrzeit starttijd begintijd "
-        "tijd horadeinicio inicio hora oradiinizio inizio ora starttid tid seconds sec"
+        "tijd horadeinicio inicio hora oradiinizio inizio ora starttid tid seconds second sec minutes minute"
     )
     END = "ends stops endtime stoptime end stop heuredefin fin endzeit ende eindtijd horadefin fine sluttid"
-    DURATION = "durations duration durationsec durationseconds dur length duree dauer duur duracion durata varaktighet"
+    DURATION = "durations duration dur length duree dauer duur duracion durata varaktighet"
     DATE = "date datum fecha startdate"
     EPOCH = "epoch epochs epochnumber epochno epochnr epoche epoque epoca"
     LABEL = (
         "annotation event class trialtype type eventtype eventname evenement ereignis evento gebeurtenis handelse "
-        "label description annotations events name"
+        "label description annotations events name title"
     )
     STAGE = "stage sleepstage stages staging hypnogram sleep stadium schlafstadium stade stadedesommeil slaapstadium"
     CHANNEL = "channel linkedchannel channels location signal canal kanal emplacement"
@@ -82,7 +80,7 @@ def plain_name(title: str) -> str:
 
 def unit_of(title: str) -> str:
     match = _UNIT.search(title)
-    return match[1].strip().lower() if match else ""
+    return (match[2] or match[1]).strip().lower() if match else title.lower()
 
 
 def names_stages(title: str) -> bool:
@@ -99,23 +97,11 @@ def find_table(lines: list[str]) -> Table | None:
     for index, line in enumerate(lines[:_HEADER_SEARCH_LINES]):
         if len(line) > _LONGEST_HEADER or line.startswith("#"):
             continue
-        separator = max(_SEPARATORS, key=line.count)
+        separator = max(SEPARATORS, key=line.count)
         header = split_cells(line, separator) if separator in line else []
         if _is_header(header):
             return _table_under(header, lines, index + 1, separator)
     return None
-
-
-def table_without_header(lines: list[str]) -> Table | None:
-    """Return lines of a number and a stage as a table. The number's steps tell epochs from seconds."""
-    body = [line for line in lines if line.strip()]
-    pairs = [_NUMBERED_STAGE.fullmatch(line.strip()) for line in body]
-    if len(pairs) < 2 or not all(pair and is_stage_label(pair[2]) for pair in pairs):
-        return None
-    rows = [Line(index, list(pair.groups())) for index, pair in enumerate(filter(None, pairs), 1)]
-    steps = {int(later.cells[0]) - int(earlier.cells[0]) for earlier, later in pairwise(rows)}
-    title = {1: "epoch", EPOCH_S: "onset"}.get(min(steps))
-    return Table([title, "stage"], rows, []) if title else None
 
 
 def _table_under(header: list[str], lines: list[str], first: int, separator: str) -> Table:
@@ -134,7 +120,13 @@ def _table_under(header: list[str], lines: list[str], first: int, separator: str
         if any(cells[len(header) :]) or (len(cells) > len(header) and table.named("Linked channel")):
             cells = _rejoined(raw, len(header), free_text, separator, first + line_number)
         table.lines.append(Line(first + line_number, (cells + [""] * len(header))[: len(header)]))
+    while table.lines and _is_footer(table.lines[-1].cells):
+        table.lines.pop()
     return table
+
+
+def _is_footer(cells: list[str]) -> bool:
+    return not (any(cells[1:]) or re.match(r"[\W\d]", cells[0]) or meaning_of(cells[0], True))
 
 
 def _is_units_row(cells: list[str]) -> bool:
@@ -154,21 +146,14 @@ def _is_header(header: list[str]) -> bool:
 
 
 def _records(lines: list[str], separator: str) -> list[tuple[int, list[str]]]:
-    def read(quoting: int) -> list[tuple[int, list[str]]]:
-        reader = csv.reader(
-            (line + "\n" for line in lines),
-            delimiter=separator,
-            quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
-            skipinitialspace=bool(quoting),
-            strict=True,
-        )
-        return [(reader.line_num, cells) for cells in reader]
-
+    """Return each record's last line number and its cells."""
+    spaces_after_quote = re.compile(rf'(?<=") +(?={re.escape(separator)}|$)')
+    for spelled in (lines, (spaces_after_quote.sub("", line) for line in lines)):
+        reader = csv.reader((line + "\n" for line in spelled), delimiter=separator, skipinitialspace=True, strict=True)
+        with suppress(csv.Error):
+            return [(reader.line_num, cells) for cells in reader]
     # Most vendors do not quote, so a quotation mark in a comment must not swallow the rows after it.
-    try:
-        return read(True)
-    except csv.Error:
-        return read(False)
+    return [(line_number, line.split(separator)) for line_number, line in enumerate(lines, 1)]
 
 
 def _rejoined(cells: list[str], count: int, free_text: int | None, separator: str, line_number: int) -> list[str]:

@@ -27,7 +27,8 @@ def decoded(content: bytes) -> str:
     match = min(matches, key=lambda found: found.encoding != "utf_8", default=None)
     if match is None:
         raise FormatError("it is neither EDF+ nor text; save it as UTF-8")
-    return str(match).lstrip("\ufeff")
+    # NULs are padding, or UTF-16 that lacks its mark. DOS ends a file with Ctrl-Z.
+    return str(match).replace("\0", "").strip("\ufeff\x1a")
 
 
 def read_text(path: Path) -> str:

@@ -4,11 +4,11 @@ import re
 from itertools import groupby
 from typing import NamedTuple
 
-from sleepviewer.core import EventType, FormatError
+from sleepviewer.core import POSITIONS, EventType, FormatError
 from sleepviewer.core.recording import DAY_S
 from sleepviewer.formats.scorings.clock_times import MOMENT, Dates, Moment, elapsed, moment_of, start_at, time_until
 from sleepviewer.formats.scorings.codes import is_stage_label
-from sleepviewer.formats.scorings.numbers import number
+from sleepviewer.formats.scorings.numbers import number, seconds
 from sleepviewer.formats.scorings.rows import Row, Sheet
 from sleepviewer.formats.scorings.tables import split_cells
 from sleepviewer.formats.scorings.vocabulary import is_stage, meaning_of
@@ -16,6 +16,7 @@ from sleepviewer.formats.scorings.vocabulary import is_stage, meaning_of
 _SETTING = re.compile(r"\W{0,3}(signal id|signal type|start time|unit|rate):[\s\";,|]*(.*)", re.IGNORECASE)
 _BETWEEN_TIMES = re.compile(r"[\s\"]{0,4}[-–;,|\t][\s\"]{0,4}")
 _PADDING = ' \t";,|'
+_HEADER_LINES = 40
 _LONGEST_LINE = 20_000
 _LEAD_S = 12 * 3600
 
@@ -23,8 +24,13 @@ _LEAD_S = 12 * 3600
 class _Line(NamedTuple):
     begin: Moment
     end: Moment | None
-    label: str
-    value: float | None  # the first number: a duration, or a desaturation's depth
+    words: list[str]  # the cells that are no numbers, or else the numbers
+    values: list[float]
+    span_s: float | None  # a cell such as 0:12.5
+
+    @property
+    def label(self) -> str:
+        return self.words[0] if self.words else ""
 
 
 def is_domino(lines: list[str]) -> bool:
@@ -36,11 +42,13 @@ def read_timed_lines(lines: list[str], dates: Dates) -> Sheet | None:
     settings = _settings(lines)
     if settings.get("signal type", "").lower() == "analog":
         raise FormatError("it is a Domino export of a signal's values, not of stages or events")
-    parsed = _parsed(lines, strict=bool(settings))
+    parsed = _parsed(lines)
     if not parsed:
         return Sheet([], notices=["The file lists nothing."]) if is_domino(lines) else None
-    if not is_domino(lines) and not any(meaning_of(line.label) for line in parsed):
-        return None
+    if not is_domino(lines):
+        parsed = _without_stages_of_events(parsed)
+        if not any(meaning_of(line.label) for line in parsed):
+            return None
     # A profile gives the state at each time, and a list of events gives their ends.
     is_profile = not any(line.end for line in parsed)
     of_stages = is_profile and _are_stages([line.label for line in parsed])
@@ -53,17 +61,24 @@ def read_timed_lines(lines: list[str], dates: Dates) -> Sheet | None:
     return sheet if any(staged) else _from_header_time(sheet, settings.get("start time", ""))
 
 
+def _setting(line: str) -> re.Match[str] | None:
+    return _SETTING.fullmatch(line[:200])
+
+
 def _settings(lines: list[str]) -> dict[str, str]:
-    matches = filter(None, (_SETTING.fullmatch(line[:200]) for line in lines[:40]))
+    matches = filter(None, map(_setting, lines[:_HEADER_LINES]))
     return {match[1].lower(): match[2].strip(_PADDING) for match in matches}
 
 
-def _parsed(lines: list[str], strict: bool) -> list[_Line]:
-    parsed = []
-    for line_number, text in enumerate(lines, 1):
-        if line := _line(text.strip(_PADDING)):
+def _parsed(lines: list[str]) -> list[_Line]:
+    """Return the rows, which lie below any settings. A title may begin with a date or a time too."""
+    header_end = max((at for at, text in enumerate(lines[:_HEADER_LINES], 1) if _setting(text)), default=0)
+    parsed: list[_Line] = []
+    for line_number, text in enumerate(lines[header_end:], header_end + 1):
+        line = _line(text.strip(_PADDING))
+        if line and (line.words or parsed or header_end):
             parsed.append(line)
-        elif (parsed or strict) and text.strip(_PADDING)[:1].isdigit():
+        elif (parsed or header_end) and text.strip(_PADDING)[:1].isdigit():
             raise FormatError(f"line {line_number}, {text[:40]!r}, should be a time such as 22:30:00 and a label")
     return parsed
 
@@ -77,9 +92,20 @@ def _line(text: str) -> _Line | None:
     rest = text[(second or first).end() :].removeprefix('"').lstrip(" ")
     separator = rest[:1] if rest[:1] in tuple("\t;,|") else ";"
     cells = [cell for cell in split_cells(rest, separator) if cell]
-    words = [cell for cell in cells if number(cell) is None]
-    values = [value for cell in cells if (value := number(cell)) is not None]
-    return _Line(begin, second and moment_of(second), [*words, *cells, ""][0], values[0] if values and words else None)
+    words = [cell for cell in cells if seconds(cell) is None]
+    values = [value for cell in cells if (value := number(cell)) is not None] if words else []
+    span_s = next(filter(None, (seconds(cell) for cell in cells if ":" in cell)), None)
+    return _Line(begin, second and moment_of(second), words or cells, values, span_s)
+
+
+def _without_stages_of_events(parsed: list[_Line]) -> list[_Line]:
+    """A list of events, as Profusion writes it, names the stage in which each fell before the event itself."""
+    after_stage = [meaning_of(line.words[1]) for line in parsed if line.words[1:] and is_stage_label(line.label)]
+    if len(after_stage) < len(parsed) or not any(
+        isinstance(one, EventType) and one not in POSITIONS for one in after_stage
+    ):
+        return parsed
+    return [line._replace(words=line.words[1:]) for line in parsed]
 
 
 def _are_stages(labels: list[str]) -> bool:
@@ -91,12 +117,20 @@ def _are_stages(labels: list[str]) -> bool:
 def _row(line: _Line, onset_s: float, of_stages: bool, settings: dict[str, str]) -> Row:
     if of_stages:
         return Row(onset_s, number(settings.get("rate", "").lower().rstrip("s ")), line.label, among_stages=True)
-    duration_s = time_until(line.begin, line.end) if line.end else None
-    # Where the times are cut to the second, the number beside them is the finer duration.
-    if duration_s and line.value and not (line.begin.time_s % 1 or duration_s % 1) and "signal id" not in settings:
-        duration_s = line.value if abs(line.value - duration_s) <= 1 else duration_s
+    if "signal id" not in settings:
+        return Row(onset_s, _duration_s(line), line.label)
     is_depth = settings.get("unit") == "%" and meaning_of(line.label) is EventType.DESATURATION
-    return Row(onset_s, duration_s, line.label, desaturation_pct=line.value if is_depth else None)
+    depth = line.values[0] if is_depth and line.values else None
+    return Row(onset_s, line.end and time_until(line.begin, line.end), line.label, desaturation_pct=depth)
+
+
+def _duration_s(line: _Line) -> float | None:
+    if not line.end:
+        return line.span_s or (line.values[0] if len(line.values) == 1 and not is_stage_label(line.label) else None)
+    duration_s = time_until(line.begin, line.end)
+    # Where the times are cut to the second, the number beside them is the finer duration.
+    finer = line.values and not (line.begin.time_s % 1 or duration_s % 1) and abs(line.values[0] - duration_s) <= 1
+    return line.values[0] if finer else duration_s
 
 
 def _from_header_time(sheet: Sheet, header_start: str) -> Sheet:

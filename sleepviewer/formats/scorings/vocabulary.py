@@ -8,7 +8,7 @@ import re
 from enum import StrEnum
 from functools import lru_cache
 
-from sleepviewer.core import POSITIONS, EventType, Stage
+from sleepviewer.core import APNEAS, POSITIONS, EventType, Stage
 from sleepviewer.formats.spelling import without_accents
 
 
@@ -26,6 +26,7 @@ Meaning = Stage | EventType | Mark
 STAGE_TEXTS = {stage: f"Sleep stage {'?' if stage is Stage.U else stage}" for stage in Stage}
 _LONGEST_LABEL = 120
 _WORD = re.compile(r"[^\W_]+|\?")
+_WITH = re.compile(r" (?:with |w/|mit |avec )", re.IGNORECASE)
 
 
 def _spellings(table: dict[Meaning, str]) -> dict[str, Meaning]:
@@ -33,17 +34,17 @@ def _spellings(table: dict[Meaning, str]) -> dict[str, Meaning]:
 
 
 _STAGE_WORD = re.compile(
-    "sleep|stages?|sleepstage|(schlaf|slaap)(stadium)?|stadium|stade|sommeil|fase|e?stadio|etapa|sueno|sonno"
+    "sleep|stages?|sleepstage|(schlaf|slaap)(stadium)?|stadium|stade|sommeil|fase|e?stadio|etapa|estagio|stadie|sueno|sonno"
 )
 _STAGES = _spellings(
     {
-        Stage.W: "w wake wakefulness awake wk s0 wach eveil veille wakker waak vigilia veglia vaken vagen",
+        Stage.W: "w wake wakefulness awake wk s0 wach eveil veille wakker waak vigilia veglia vaken vagen despierto",
         Stage.N1: "n1 s1 nrem1 nonrem1 nr1",
         Stage.N2: "n2 s2 nrem2 nonrem2 nr2",
         Stage.N3: "n3 s3 nrem3 nonrem3 nr3 n4 s4 nrem4 nonrem4 nr4 sws",
         Stage.R: "r rem paradoxal",
         Stage.U: "movementtime mt unscorable",
-        Mark.NOT_SCORED: "unscored notscored unstaged nonscore nichtbewertet",
+        Mark.NOT_SCORED: "unscored notscored unstaged nonscore unknownstage nichtbewertet",
     }
 )
 # These are stages only after a word such as "stage", or in a column of stages.
@@ -61,18 +62,18 @@ _AMONG_STAGES = _spellings(
 # Each concept, with the words that name it once accents are gone.
 _CONCEPTS = {
     "apnea": "apn(ea|oea|oe|ee|eu|e|eia)s?",
-    "hypopnea": "(hy|hi|i)popn(ea|oea|oe|ee|eu|e|eia)s?",
+    "hypopnea": "(hy|hi|i)popn(ea|oea|oe|ee|eu|e|eia)s?|hyp",
     "obstructive": "obstru[ck]?t(ive?|iv[ao]|ief|ieve)|obs|obstr?|ostruttiva",
-    "central": "[cz]entra+le?|cent|zentr",
-    "mixed": "mixed|mixte|mixta|mista|gemischte?|gemengde?",
+    "central": "[cz]entra+le?|cent?|cnt|zentr",
+    "mixed": "mix|mixed|mixte|mixta|mista|gemischte?|gemengde?",
     "a": "a",
     "h": "h",
     "rera": "reras?",
-    "arousal": "arousals?|microarousals?|microeveils?|microreveils?|weckreaktion|microdespertar|microrisveglio",
+    "arousal": "arousals?|mi[ck]roarousals?|microeveils?|microreveils?|weckreaktion|microdespertar|microrisveglio",
     "desaturation": "desat|desatura(tion|tie|cion|zione|cao)s?|desaturations?|entsa(e)?ttigung",
     "snoring": "snor(e|es|ing)|schnarchen|ronflements?|snurken|ronquidos?|russamento",
     "limb": "limb|legs?|bein|jambes?|been|piernas?",
-    "movement": "movements?|bewegung|mouvements?|beweging|movimientos?",
+    "movement": "movements?|mvt|bewegung|mouvements?|beweging|movimientos?",
     "lm": "lm|mj|legmvt|beinbewegung|beenbeweging",
     "periodic": "periodic|periodische|periodiques?",
     "plm": "plm|mpj",
@@ -93,7 +94,7 @@ _CONCEPTS = {
     "right": "right|droite?|rechts|rechte|derech[ao]|destr[ao]|rechterzij",
     "prone": "prone|ventre|ventral|bauch(lage)?|buik(ligging)?|pron[oa]",
     "upright": "upright|up|sitting|standing|debout|assis|aufrecht|rechtop|sentado",
-    "lights": "lights?|licht(er)?|lumieres?|luz|luces|luc[ei]",
+    "lights": "lights?|licht(er)?|lumieres?|luz|lu[cz]es|luc[ei]",
     "off": "off|out|aus|uit|eteintes?|extinction|apagadas?|spent[ae]",
     "on": "on|an|ein|aan|allumees?|allumage|encendidas?|acces[ae]",
     "eyes": "eyes?|augen|yeux|ogen|ojos|occhi|olhos|ogon|ojne",
@@ -104,7 +105,7 @@ _CONCEPTS = {
     # Words that change nothing.
     "": r"eeg|spo2|sao2|o2|oxygen|relative?|absolute?|events?|body|position|positie|lage|ko?e?rperlage|pos|to"
     r"|change|side|seite|cote|de|des|la|les|los|the|your|bio|cal|biocal|biocalibration|calibration|stokes|breathing"
-    r"|respiration|atmung|complex|sinus|signal|standard|asda|aasm|single|unique|train|episode|periode?|micro",
+    r"|respiration|atmung|complex|sinus|signal|lateral|decubitus|cortical|turned|standard|asda|aasm|single|unique|train|episode|periode?|micro",
     "number": r"\d+",
     # Words that say more than the type does, so that the label is kept as a note.
     "detail": "spontaneous|spontane?|spont|resp|respiratory|respiratorische?r?|respiratoire|effort|related|aro|res"
@@ -157,6 +158,8 @@ _WHOLE_LABELS: dict[str, Meaning] = {
     "lightsoff": Mark.LIGHTS_OFF,
     "lightson": Mark.LIGHTS_ON,
     "eyesopened": EventType.EYES_OPEN,
+    **{f"resp{kind.lower().replace(' ', '')}": kind for kind in APNEAS},
+    "bothleg": EventType.LIMB_MOVEMENT,
     "rswa": EventType.R_WITHOUT_ATONIA,
     "afib": EventType.ATRIAL_FIBRILLATION,
     "microeveil": EventType.AROUSAL,
@@ -181,6 +184,9 @@ def _meaning(label: str, among_stages: bool) -> Meaning | None:
     words = words_of(label)
     if among_stages and label in ("", "-", "."):
         return Mark.NOT_SCORED
+    event, *cause = _WITH.split(label, 1)
+    if cause and "unknown" not in _concepts(cause[0]):  # "Hypopnea with arousal" is a hypopnea
+        return _event(_concepts(event))
     return _stage(words, among_stages) or _WHOLE_LABELS.get("".join(words)) or _event(_concepts(label))
 
 
@@ -194,6 +200,8 @@ def says_more(label: str) -> bool:
     concepts, meaning = _concepts(label), meaning_of(label)
     if "".join(words_of(label)) in _WHOLE_LABELS:
         return False
+    if _WITH.search(label):
+        return True
     if meaning in _LIMB_MEANINGS:
         return bool(concepts & (_SIDES | _DETAILS))
     if meaning is EventType.BAD_SIGNAL:
@@ -214,7 +222,9 @@ def _stage(words: list[str], among_stages: bool) -> Meaning | None:
 def _concepts(label: str) -> frozenset[str]:
     """Return the concepts that a label names, with "unknown" for any word that names none."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]|\d\d)", " ", label)  # ObstructiveApnea, hypopnea30
-    words = " ".join(words_of(spaced)).replace("micro eveil", "microeveil").split()
+    words = (
+        " ".join(words_of(spaced)).replace("micro eveil", "microeveil").replace("micro reveil", "microeveil").split()
+    )
     matches = (_CONCEPT.fullmatch(word) for word in words)
     return frozenset(str(match.lastgroup).removeprefix("is_") if match else "unknown" for match in matches) - {""}
 

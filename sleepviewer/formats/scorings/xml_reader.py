@@ -141,7 +141,8 @@ def _philips(root: Element, dates: Dates) -> Sheet:
         sheet.rows.append(_timed(event, Row(0, None, label, text=_field(event, "comment"), desaturation_pct=depth)))
     sheet.rows += (_timed(item, Row(0, None, _field(item, "position"))) for item in root.iter("bodypositionitem"))
     for name, mark in (("lightsoff", Mark.LIGHTS_OFF), ("lightson", Mark.LIGHTS_ON)):
-        if (onset_s := number((root.findtext(f"scoringdata/{name}") or "").strip())) is not None:
+        onset_s = number((root.findtext(f".//{name}") or "").strip())
+        if onset_s or (onset_s == 0 and mark is Mark.LIGHTS_OFF):
             sheet.rows.append(Row(onset_s, None, mark))
     return sheet
 

@@ -66,3 +66,10 @@ def test_another_patient_is_pointed_out_but_not_named(write_edf, night):
     assert "another patient" in notice
     assert "P1" not in notice
     assert read_scoring(path, night(patient=Patient(identifier="p17"))).notices == ()
+
+
+@pytest.mark.parametrize("date", ["", "1970-01-01 "])
+@pytest.mark.parametrize(("time", "first"), [(dt.time(22, 30), 0), (dt.time(23, 59), 2)])
+def test_times_from_zero_are_elapsed_unless_the_night_began_just_before_midnight(read, night, date, time, first):
+    scoring = read(f"Time,Stage\n{date}00:00:00,W\n{date}00:00:30,N2", night(time=time, duration_s=8 * 3600))
+    assert scoring.stages.index("W") == first

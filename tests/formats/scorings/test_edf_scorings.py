@@ -196,3 +196,16 @@ def test_sleep_edf_and_bids_scorings_are_found(tmp_path, write_edf):
         (tmp_path / f"sub-{subject}_task-sleep_acq-scoring_events.tsv").write_text("onset\tduration\tstage\n0\t30\tW\n")
     found = scorings_beside(write_edf("sub-1_task-sleep_acq-psg_eeg.edf"))
     assert [path.name for path in found] == ["sub-1_task-sleep_acq-scoring_events.tsv"]
+
+
+def test_the_details_of_many_detected_events_are_short_and_stand_last(tmp_path):
+    events = tuple(
+        Event(50 * n + 0.25, 12.5, EventType.HYPOPNEA, "Flow", Status.SUGGESTED, "", "flow fell by 45%", 3.5)
+        for n in range(300)
+    )
+    write_scoring(replace(SCORING, events=events), tmp_path / "scoring.edf")
+    annotations = edfio.read_edf(tmp_path / "scoring.edf").annotations
+    details = [each for each in annotations if each.text.startswith(("Scoring details", "…"))]
+    assert 0 < len(details) < 30
+    assert {each.onset for each in details} == {events[-1].onset_s}
+    assert sum("Hypopnea" in each.text for each in annotations) == 300

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import structs
 
 from sleepviewer.core import (
     AlphaFinding,
@@ -69,9 +70,12 @@ def again(scoring, path):
 @pytest.mark.parametrize("ending", WHOLE)
 def test_the_whole_scoring_comes_back(tmp_path, ending):
     back = again(NIGHT, tmp_path / f"night{ending}")
+    expected = NIGHT
+    if ending == ".edf":
+        expected = replace(NIGHT, events=tuple(structs.replace(event, reason="") for event in NIGHT.events))
     for field in fields(Scoring):
         if field.name not in ("probabilities", "patient"):
-            assert getattr(back, field.name) == getattr(NIGHT, field.name), field.name
+            assert getattr(back, field.name) == getattr(expected, field.name), field.name
 
 
 @pytest.mark.parametrize("ending", [".csv", ".tsv"])

@@ -91,6 +91,10 @@ SAVINGS = {
     "old mac": lambda text: text.replace("¦", "\t").replace("\n", "\r"),
     "empty rows": lambda text: text.replace("\n", "\n\n¦¦\n").replace("¦", ";"),
     "title": lambda text: "Night 3, second pass\n\n" + text.replace("¦", ","),
+    "a dated title": lambda text: "2023-05-20 second pass\n20.05.2023 23:59:30\n" + text.replace("¦", ";"),
+    "a footer": lambda text: text.replace("¦", "\t") + "\n\nEnd of export\n",
+    "dos": lambda text: text.replace("¦", "\t") + "\r\n\x1a",
+    "quotes and spaces": lambda text: "\n".join(f'"{line}" '.replace("¦", '" , "') for line in text.split("\n")),
     "quotes": lambda text: "\n".join(f'"{line}"'.replace("¦", '","') for line in text.split("\n")),
 }
 
@@ -107,7 +111,7 @@ def test_a_table_reads_alike_however_it_was_saved(read, layout, saving):
     assert_is_the_night(read(SAVINGS[saving](TABLES[layout])))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 @pytest.mark.parametrize("text", [TABLES["noxturnal"], TABLES["remlogic"], *XML.values()])
 def test_any_encoding(read, text, encoding):
     assert_is_the_night(read(text.replace("¦", "\t"), encoding=encoding))
@@ -122,6 +126,16 @@ def test_any_encoding(read, text, encoding):
         "W,2,?,MT,R",
         "Start Time,Duration (seconds),Event\n22:30:00,0,Wake\n22:30:30,30,Stage2\n22:31:30,30,MT\n22:32:00,30,REM",
         "Epoch;Stage\n1;W\n2;N2\n4;A\n5;R",
+        "Hyp\nW\nN2\n?\nU\nR\n",
+        "Night 3\n1 W\n2 N2\n4 U\n5 R",
+        ",Stage\n0,W\n1,N2\n2,?\n3,U\n4,R",
+        "Epoch Stage\n1 W\n2 N2\n4 U\n5 R",
+        "Sleep Stage   Start Time\nW   22:30:00\nStage 2   22:30:30\n?   22:31:00\nU   22:31:30\nR   22:32:00",
+        "1;22:30:00;W\n2;22:30:30;N2\n3;22:31:00;?\n4;22:31:30;U\n5;22:32:00;R",
+        "# onset, duration, description\n0.0,30.0,W\n30.0,30.0,N2\n60.0,30.0,?\n90.0,30.0,U\n120.0,30.0,R",
+        "0,30,W\n30,60,N2\n60,90,?\n90,120,U\n120,150,R",
+        "onset_ms,duration_ms,stage\n0,30000,W\n30000,30000,N2\n90000,30000,U\n120000,30000,R",
+        "Minute,Stage\n0,W\n0.5,N2\n1,?\n1.5,U\n2,R",
         "1\tW\n2\tN2\n4\tU\n5\tR",
         "Signal ID: Profil\nRate: 30 s\n\n23:59:30,000; Wach\n00:00:00,000; N2\n00:01:00,000; A\n00:01:30,000; REM",
     ],
@@ -181,6 +195,38 @@ def test_the_stage_in_which_an_event_fell_is_no_scoring_of_stages(read):
     assert read("Sleep Stage\tTime\tEvent\tDuration\nS2\t22:00:07\tAPNEA-CENTRAL\t14\n").stages == ()
 
 
+def test_profusions_list_of_events_is_no_scoring_of_stages(read, night):
+    scoring = read("22:30:40,2,N2,Obstructive Apnea,0:12.5,91\n22:31:40,4,N2,Unsure,1:05.0,90\n", night())
+    assert not any(scoring.stages)
+    assert [(e.onset_s, e.duration_s, e.type) for e in scoring.events] == [
+        (40, 12.5, "Obstructive apnea"),
+        (100, 65, "Comment"),
+    ]
+
+
+@pytest.mark.parametrize("line", ["22:30:40;12,5;Hypopnea", "22:30:40,12.5,Hypopnea"])
+def test_the_one_number_beside_an_event_is_its_duration(read, night, line):
+    assert [(event.onset_s, event.duration_s) for event in read(line, night()).events] == [(40, 12.5)]
+
+
+@pytest.mark.parametrize(("off_s", "on_s", "lights"), [(10, 80, Lights(10, 80)), (0, 0, Lights(0))])
+def test_philips_keeps_the_lights_with_the_session(read, off_s, on_s, lights):
+    marks = f"<LightsOff>{off_s}</LightsOff><LightsOn>{on_s}</LightsOn></Session>"
+    scoring = read(XML["philips"].replace("</Session>", marks))
+    assert_is_the_night(scoring)
+    assert scoring.lights == lights
+
+
+def test_bids_rows_that_only_say_stage_or_have_no_time_are_no_events(read):
+    scoring = read("onset\tduration\ttrial_type\tstage\n0\t30\tsleep_stage\tW\nn/a\tn/a\tnote\tn/a\n30\t30\tepoch\tR")
+    assert (scoring.stages, scoring.events) == (("W", "R"), ())
+    assert scoring.notices == ("Left out: 1 row whose time is given as n/a.",)
+
+
+def test_luna_needs_no_header_below_a_title(read):
+    assert read("Night 3\nW\t0\t30\nR\t30\t60\n", name="night.annot").stages == ("W", "R")
+
+
 def test_times_without_dates_go_on_for_days(read):
     lines = (f"{dt.datetime(2024, 1, 1, 22) + dt.timedelta(seconds=30 * epoch):%H:%M:%S}; N2" for epoch in range(6000))
     assert read("\n".join(lines)).stages == ("N2",) * 6000
@@ -211,14 +257,20 @@ def test_a_plm_is_a_movement_or_a_series_by_its_length(read):
     ("meaning", "labels"),
     [
         (EventType.OBSTRUCTIVE_APNEA, "A. Obstructive;APNEA-OBSTRUCTIVE;ObstructiveApnea;Obstruktive Apnoe"),
-        (EventType.CENTRAL_APNEA, "A. Centrale;apnea:central;Apnée centrale;Zentrale Apnoe;centralapnea"),
+        (
+            EventType.CENTRAL_APNEA,
+            "A. Centrale;apnea:central;Apnée centrale;Zentrale Apnoe;centralapnea",
+        ),
         (EventType.AROUSAL, "Micro-éveil;Arousal (ARO RES);ASDA arousal;AROUSAL-SPONT;LM Arousal;Arousal ()"),
         (
             EventType.DESATURATION,
             "Désat;SpO2 desaturation;spo2 desaturation;RelativeDesaturation;Relative Entsättigung",
         ),
         (EventType.LIMB_MOVEMENT, "MJ;Limb movement - left;LM;LegMovement;PLM-LM"),
-        (EventType.SUPINE, "Dos;POSITION-SUPINE;Rückenlage;Body position change to supine"),
+        (EventType.MIXED_APNEA, "resp_mixedapnea;Mix Apnea"),
+        (None, "Apnea with mask off"),
+        (EventType.HYPOPNEA, "Hypopnea with arousal;Hypopnea w/ desaturation;resp_hypopnea"),
+        (EventType.SUPINE, "Décubitus dorsal;Dos;POSITION-SUPINE;Rückenlage;Body position change to supine"),
         (
             EventType.EYES_CLOSED,
             "Eyes Closed;Close your eyes;Augen geschlossen;Yeux fermés;ogen dicht;Biocal: eyes shut",
@@ -247,6 +299,9 @@ BOMB = "".join(f'<!ENTITY e{level} "{f"&e{level - 1};" * 10}">' for level in ran
         (f'<!DOCTYPE a [<!ENTITY e0 "x">{BOMB}]><PSGAnnotation>&e9;</PSGAnnotation>', "entities"),
         ("onset,duration,stage\n1e15,30,W", "14 days"),
         ("onset,duration,stage\n0,1e15,W", "14 days"),
+        ("Time,Event\n12:59:30,Wake\n01:00:00,N1", "without AM or PM"),
+        ("Time,Stage\n1,W\n2,N2\n3,N2\n4,R", "times in seconds"),
+        ("Time  Type  PB  Duration  Low\n22:30:13  X  16  89.9\n22:31:13  X  PB  16  89.9", "no scoring"),
         ("onset,duration,stage\n0,-30,W", "negative"),
         ("onset,duration,stage\n0,30,W\nnan,30,W", "line 3 has 'nan'"),
         ("onset,duration,stage\n#DIV/0!,30,W", "line 2 has '#DIV/0!'"),
