@@ -12,6 +12,7 @@ import numpy as np
 from sleepviewer.core import SILENT, Flags, Floats, Monitor
 from sleepviewer.models.gssc_encoder import LEAK, NORM_EPSILON, Encoder
 from sleepviewer.models.gssc_weights import Module, read_network
+from sleepviewer.models.probabilities import sigmoid
 
 NAME = "GSSC 0.0.9"
 SAMPLES_PER_EPOCH = 2560
@@ -50,24 +51,28 @@ def _dense(values: Floats, network: Module) -> Floats:
     return values
 
 
-def _recurrent_pass(inputs: Floats, gru: Module, layer: str, monitor: Monitor) -> Floats:
-    """Run one layer of the GRU from the first row to the last."""
-    weight, bias = gru.weights(f"weight_hh_{layer}"), gru.weights(f"bias_hh_{layer}")
-    size = weight.shape[1]
-    from_inputs = inputs @ gru.weights(f"weight_ih_{layer}").T + gru.weights(f"bias_ih_{layer}")
-    states = np.zeros((len(inputs) + 1, size), np.float32)
-    from_state = np.empty(3 * size, np.float32)
-    gates, recalled = from_state[: 2 * size], from_state[2 * size :]
-    reset, keep = gates[:size], gates[size:]
-    for step, (to_gates, to_new) in enumerate(zip(*np.hsplit(from_inputs, [2 * size]), strict=True)):
+def _recurrent_layer(inputs: Floats, gru: Module, layer: int, monitor: Monitor) -> Floats:
+    """Run one layer of the GRU. Its two directions step together, since the calls cost as much as the arithmetic."""
+    directions = (f"l{layer}", f"l{layer}_reverse")
+    weight, bias = (np.stack([gru.weights(f"{name}_hh_{each}") for each in directions]) for name in ("weight", "bias"))
+    size = weight.shape[2]
+    forward, backward = (
+        inputs @ gru.weights(f"weight_ih_{each}").T + gru.weights(f"bias_ih_{each}") for each in directions
+    )
+    # Steps × gates × directions × units; the gates are reset, keep and new.
+    given = np.stack([each.reshape(-1, 3, size) for each in (forward, backward[::-1])], axis=2)
+    weight, bias = weight.reshape(2, 3, size, size).swapaxes(0, 1), bias.reshape(2, 3, size).swapaxes(0, 1).copy()
+    states = np.zeros((len(inputs) + 1, 2, size), np.float32)
+    recalled = np.empty((3, 2, size), np.float32)
+    for step, now in enumerate(given):
         if step % 1024 == 0:
             monitor.step(0)
-        np.dot(weight, states[step], out=from_state)
-        from_state += bias
-        gates[:] = 0.5 + 0.5 * np.tanh(0.5 * (gates + to_gates))
-        new = np.tanh(to_new + reset * recalled)
-        states[step + 1] = new + keep * (states[step] - new)
-    return states[1:]
+        np.matmul(weight, states[step, :, :, None], out=recalled[..., None])
+        recalled += bias
+        reset, keep = sigmoid(now[:2] + recalled[:2])
+        new = np.tanh(now[2] + reset * recalled[2])
+        np.add(new, keep * (states[step] - new), out=states[step + 1])
+    return np.hstack([states[1:, 0], states[:0:-1, 1]])
 
 
 class Gssc:
@@ -87,9 +92,7 @@ class Gssc:
         epoch_logits = _linear(_rectified(_dense(mixed, decision)), decision["Conv Decoder"])
         state = mixed
         for layer in range(_RECURRENT_LAYERS):
-            forward = _recurrent_pass(state, self._night["gru"], f"l{layer}", monitor)
-            backward = _recurrent_pass(state[::-1].copy(), self._night["gru"], f"l{layer}_reverse", monitor)
-            state = np.hstack([forward, backward[::-1]])
+            state = _recurrent_layer(state, self._night["gru"], layer, monitor)
         state = _activated(state, self._night["norm"])
         return Reading(epoch_logits, _linear(state, self._night["fc"]), state)
 

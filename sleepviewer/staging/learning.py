@@ -18,7 +18,10 @@ from sleepviewer.staging.evidence import Night
 
 SHIPPED_LEARNER = RESOURCES / "models" / "learning"
 LEARNER_KIND = BundleKind("learning from decisions", 1)
-_DISAGREEMENT_WEIGHT = 0.0
+_DISAGREEMENT_WEIGHT = 0.2
+# A look amid doubtful epochs settles them too. These are the weights of their doubt, by distance.
+_REACH_EPOCHS = 12
+_NEIGHBOUR_WEIGHTS = 0.25 * np.exp(-np.abs(np.arange(-_REACH_EPOCHS, _REACH_EPOCHS + 1)) / 3)
 
 
 class Outlook(NamedTuple):
@@ -30,18 +33,21 @@ class Learner:
     def __init__(self, prediction: Prediction, weights: Arrays | None = None) -> None:
         self._weights = weights or _shipped_weights()
         self._prior = prediction.probabilities
-        self.night = Night(prediction)
+        self._night = Night(prediction)
         opinions = np.nan_to_num([*prediction.members.values()] or [self._prior])
         self._disagreement = opinions.std(axis=0).sum(axis=1)
 
     def adapt(self, decisions: Mapping[int, Stage]) -> Outlook:
         """The same decisions always give the same outlook, in whatever order they were made. U teaches nothing."""
         probabilities = self._prior.copy()
-        for epochs, context, decided in self.night.evidence(decisions):
+        for epochs, context, decided in self._night.evidence(decisions):
             change = score_change(self._weights, context, decided)
             probabilities[epochs] = softmax(log_probabilities(self._prior[epochs]) + change)
         doubt = 1 - probabilities.max(axis=1)
-        return Outlook(probabilities, doubt * (1 + _DISAGREEMENT_WEIGHT * self._disagreement))
+        unsettled = np.nan_to_num(doubt)
+        unsettled[list(decisions)] = 0
+        nearby = np.convolve(unsettled, _NEIGHBOUR_WEIGHTS)[_REACH_EPOCHS:-_REACH_EPOCHS]
+        return Outlook(probabilities, doubt * (1 + nearby + _DISAGREEMENT_WEIGHT * self._disagreement))
 
 
 def score_change(weights: Mapping[str, Any], context: Any, decided: Any) -> Any:

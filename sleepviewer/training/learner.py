@@ -71,15 +71,16 @@ def _review(case: Case, weights: Arrays, rng: np.random.Generator) -> Iterator[E
     count, distances = len(case.stages), Distances(case.prediction)
     learner = Learner(case.prediction, weights) if weights else None
     doubt = 1 - case.prediction.probabilities.max(axis=1)
+    priority = doubt
     for _ in range(3):
         paged = rng.integers(1, count)
         yield _examples(case, distances, np.arange(paged), doubt + 5 * (np.arange(count) < paged + 8), rng)
     yield _examples(case, distances, rng.permutation(count)[: int(count * rng.random() ** 2 * 0.8)], doubt, rng)
     decided = np.empty(0, np.intp)
     for step in range(_QUEUE_STEPS):
-        decided = np.append(decided, _peaks(doubt, decided)[: 1 + count * (step + 2) // 1000])
-        doubt = learner.adapt(case.decisions(decided)).priority if learner else doubt
-        yield _examples(case, distances, decided, doubt, rng)
+        decided = np.append(decided, _peaks(priority, decided)[: 1 + count * (step + 2) // 1000])
+        priority = learner.adapt(case.decisions(decided)).priority if learner else doubt
+        yield _examples(case, distances, decided, priority, rng)
 
 
 def _peaks(priority: Floats, decided: Integers) -> Integers:

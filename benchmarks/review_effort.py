@@ -1,0 +1,144 @@
+"""Count the epochs that a simulated scorer must look at until the night agrees 95% with the reference.
+
+Usage: python benchmarks/review_effort.py [--features DIR --folds FOLDER] [--night RECORDING SCORING]...
+
+DIR holds the Sleep-EDF feature files, and FOLDER is what `python -m sleepviewer.training.members --folds` wrote.
+Neither the members nor the learner have seen the people who are tested. A night goes through the public Python names.
+"""
+
+import argparse
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+import sleepviewer
+from sleepviewer.core import MODEL_STAGES, Floats, Integers, Stage
+from sleepviewer.core.prediction import most_likely_stages
+from sleepviewer.formats.scorings.reading import read_scoring
+from sleepviewer.indices.concordance import stage_codes
+from sleepviewer.staging.ensemble import GSSC_MEMBER
+from sleepviewer.staging.learning import Learner
+from sleepviewer.staging.remaining_errors import remaining_errors, spot_check
+from sleepviewer.training.simulated_scorer import HALF_HOUR_EPOCHS, TEST_FOLDS, Case, staged_case, unseen_nights
+from sleepviewer.training.sleep_edf import read_nights
+
+TOLERATED_SHARE = 0.05
+
+
+def tolerated(stages: Integers) -> float:
+    return TOLERATED_SHARE * np.count_nonzero(stages >= 0)
+
+
+def looks_in_fixed_order(probabilities: Floats, stages: Integers) -> int:
+    """The least confident epoch first, and no suggestion ever changes."""
+    wrong = ((probabilities.argmax(axis=1) != stages) & (stages >= 0))[np.argsort(probabilities.max(axis=1))]
+    return int(np.argmax(wrong.sum() - np.cumsum([0, *wrong]) <= tolerated(stages)))
+
+
+def review(case: Case, looks: int | None = None) -> dict[int, Stage]:
+    """Follow the queue for so many looks, or else until the night agrees."""
+    learner = Learner(case.prediction)
+    decisions: dict[int, Stage] = {}
+    while len(decisions) != looks:
+        probabilities, priority = learner.adapt(decisions)
+        if looks is None and len(np.setdiff1d(case.wrong(probabilities), list(decisions))) <= tolerated(case.stages):
+            break
+        priority[list(decisions)] = np.nan
+        decisions |= case.decisions([np.nanargmax(priority)])
+    return decisions
+
+
+def print_effort(title: str, cases: Sequence[Case]) -> None:
+    fixed = np.array([looks_in_fixed_order(case.prediction.probabilities, case.stages) for case in cases])
+    learned = np.array([len(review(case)) for case in cases])
+    epochs = sum(len(case.stages) for case in cases)
+    print(
+        f"{title}, {len(cases)}: fixed order {fixed.sum() / epochs:.1%} of epochs, "
+        f"learning {learned.sum() / epochs:.1%}, ratio {learned.sum() / fixed.sum():.2f}; "
+        f"fewer looks in {np.sum(learned < fixed)}, more in {np.sum(learned > fixed)}",
+        flush=True,
+    )
+
+
+def print_paging(cases: Sequence[Case]) -> None:
+    """Page through the night in order, and count the suggestions that are wrong when they come on the screen."""
+    without = with_learning = 0
+    for case in cases:
+        learner, sampled = Learner(case.prediction), range(0, len(case.stages), 20)
+        without += np.isin(sampled, case.wrong(case.prediction.probabilities)).sum()
+        with_learning += sum(at in case.wrong(learner.adapt(case.decisions(range(at))).probabilities) for at in sampled)
+    print(f"Paging in order, every 20th epoch: {without} corrections without learning, {with_learning} with it")
+
+
+def print_calibration(cases: Sequence[Case], share: float, spot_checked: bool) -> None:
+    rows = []
+    for case in cases:
+        decisions = review(case, round(share * len(case.stages)))
+        checks = spot_check(case.prediction, decisions) if spot_checked else []
+        decisions |= case.decisions(checks)
+        probabilities = Learner(case.prediction).adapt(decisions).probabilities
+        suggestions = most_likely_stages(probabilities, case.stages < 0)
+        estimate = remaining_errors(case.prediction, probabilities, suggestions, decisions, checks)
+        true = len(np.setdiff1d(case.wrong(probabilities), list(decisions)))
+        rows.append((estimate.expected, true, estimate.low <= true <= estimate.high))
+    expected, found, covered = np.mean(rows, axis=0)
+    print(
+        f"Remaining errors after {share:.0%}{' and a spot check' if spot_checked else ''}: estimated {expected:.0f} "
+        f"a night, true {found:.0f}; the interval holds on {covered:.0%} of nights",
+        flush=True,
+    )
+
+
+def review_features(features: Path, folds: Path) -> None:
+    unseen = list(unseen_nights(read_nights(features), folds, TEST_FOLDS))
+    nights = [staged_case(members, night) for members, night in unseen]
+    print_effort("Whole nights", nights)
+    print_effort(
+        "Half hours",
+        [
+            staged_case(members, night, slice(first, first + HALF_HOUR_EPOCHS), fpz_cz=False)
+            for members, night in unseen
+            for first in range(40, len(night.stages) - HALF_HOUR_EPOCHS, 300)
+        ],
+    )
+    print_paging(nights)
+    for share, spot_checked in ((0, False), (0.1, False), (0.1, True)):
+        print_calibration(nights, share, spot_checked)
+
+
+def review_recording(path: Path, scoring: Path) -> None:
+    stages = stage_codes(read_scoring(scoring, sleepviewer.open_recording(path)).stages)
+    with tempfile.TemporaryDirectory() as folder:
+        night = sleepviewer.open_review(shutil.copy(path, folder), scorer="simulated")
+        night.auto_stage()
+        prediction, looks = night.prediction, 0
+        while np.count_nonzero((stage_codes(night.stages) != stages) & (stages >= 0)) > tolerated(stages):
+            epoch = night.next_doubtful()
+            night.set_stage(epoch, (*MODEL_STAGES, Stage.U)[stages[epoch]])
+            looks += 1
+        night.close()
+    gssc, ensemble = (
+        looks_in_fixed_order(p, stages) for p in (prediction.members[GSSC_MEMBER], prediction.probabilities)
+    )
+    print(f"{path.name}, {len(stages)} epochs: GSSC's order {gssc} looks, the ensemble's {ensemble}, learning {looks}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--features", type=Path, metavar="DIR")
+    parser.add_argument("--folds", type=Path, metavar="FOLDER")
+    parser.add_argument("--night", type=Path, nargs=2, action="append", default=[], metavar=("RECORDING", "SCORING"))
+    arguments = parser.parse_args()
+    if bool(arguments.features) != bool(arguments.folds) or not (arguments.features or arguments.night):
+        parser.error("give --features with --folds, or --night")
+    for recording, scoring in arguments.night:
+        review_recording(recording, scoring)
+    if arguments.features:
+        review_features(arguments.features, arguments.folds)
+
+
+if __name__ == "__main__":
+    main()
