@@ -28,7 +28,8 @@ class IndexCurve(Struct, frozen=True):
         return share * (self.linear + self.quadratic * share)
 
     def estimate(self, p_apnea: Floats) -> float:
-        return self.index(float(np.nanmean(p_apnea)))
+        """Count minutes, since the small probabilities of a healthy night would add up to mild apnea."""
+        return self.index(float(np.mean(p_apnea[np.isfinite(p_apnea)] > 0.5)))
 
 
 class _Settings(Struct):
