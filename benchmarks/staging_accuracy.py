@@ -99,7 +99,7 @@ def measure_night(path: Path, scoring: Path) -> None:
 def our_labels(recording: Recording, inputs: Inputs) -> Integers:
     with workers() as team:
         eeg, eog = usable_traces(recording, inputs, range(recording.epoch_count), team, SILENT)
-        pairings = Pairings(load_gssc(), team)
+        pairings = Pairings(load_gssc(), team, recording.epoch_count)
         pairings.start(eeg[0], eog[0] if eog else None)
         return pairings.results[0].result().reading.night_logits.argmax(axis=1)
 

@@ -125,7 +125,7 @@ class _Block:
         method = _DirectConvolution if self.channels <= _FEW_CHANNELS else _WinogradConvolution
         self._convolutions = [method(layer) for layer in layers]
         self._activations = [_Activation(norm) for norm in block["net"].parts("Norm")]
-        self._shortcut = block["shortcut"] if "shortcut" in block else None
+        self._shortcut = next(iter(block.parts("shortcut")), None)
 
     def __call__(self, signal: Floats, scratch: _Scratch) -> Floats:
         result = signal

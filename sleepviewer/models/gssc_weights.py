@@ -26,9 +26,6 @@ class Module:
     def __getitem__(self, name: str) -> "Module":
         return self._modules[name]
 
-    def __contains__(self, name: str) -> bool:
-        return name in self._modules
-
     def parts(self, *prefixes: str) -> list["Module"]:
         """Return, in order, the parts whose names begin with one of the prefixes."""
         return [part for name, part in self._modules.items() if name.startswith(prefixes)]

@@ -15,9 +15,9 @@ _MOST_DEVIATIONS = 3
 def embedding(features: Sequence[Floats], states: Sequence[Floats]) -> Floats:
     """Describe each epoch by its spectrum, by the spectra around it, and by the networks' states.
 
-    `features` holds the `epoch_features` of each channel. A row is NaN where every channel's is.
+    `features` holds the `epoch_features` of each channel. A row is NaN where any state's is.
     """
-    known = ~np.isnan(np.array(features)).any(axis=2).all(axis=0)
+    known = np.all([~np.isnan(state[:, 0]) for state in states], axis=0)
     spectra = np.nanmean([_standard_profiles(channel)[known] for channel in features], axis=0)
     around = _smoothed(spectra) / _smoothed(np.ones((len(spectra), 1)))
     networks = np.hstack([_principal(state[known]) for state in states])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sleepviewer.core import Floats
+from sleepviewer.core import Floats, Monitor
 from sleepviewer.models.gssc import Reading
 from sleepviewer.models.probabilities import log_probabilities, softmax
 from sleepviewer.staging.embedding import embedding
@@ -29,7 +29,7 @@ class Verdict(NamedTuple):
     probabilities: Floats
     members: dict[str, Floats]
     band_powers: dict[str, Floats]
-    embedding: Floats | None
+    embedding: Floats
 
 
 class Spectral(NamedTuple):
@@ -41,7 +41,7 @@ class Spectral(NamedTuple):
     weight: float  # in the ensemble
 
 
-def spectral_opinion(eeg: Sequence[Trace]) -> Spectral:
+def spectral_opinion(eeg: Sequence[Trace], monitor: Monitor) -> Spectral:
     """Run our members on the best channels, and on any other that has epochs which those lack."""
     chosen = list(eeg[:_SPECTRAL_CHANNELS])
     for trace in eeg[_SPECTRAL_CHANNELS:]:
@@ -52,30 +52,25 @@ def spectral_opinion(eeg: Sequence[Trace]) -> Spectral:
     features = []
     powers: dict[str, Floats] = {}
     for trace in chosen:
+        monitor.step(0)
         samples = np.where(trace.used[:, None], trace.unfiltered, np.float32(np.nan))
         features.append(channel_features(samples, fpz_cz))
         if trace.derivation.unit == "uV" and (not powers or np.isnan(next(iter(powers.values()))).any()):
             powers = {band: _filled(powers.get(band, own), own) for band, own in band_powers(samples).items()}
+    monitor.step(0)
     trust = 1 if fpz_cz else float(np.interp(np.count_nonzero(covered(eeg)), _EPOCHS_TO_TRUST, (0, 1)))
     return Spectral(shipped_members().opinions(features, fpz_cz), features, powers, trust * _OWN_WEIGHT)
 
 
-def gssc_verdict(pairings: Sequence[Pairing]) -> Verdict:
-    members = {
-        "GSSC CNN": _mean(pairings, lambda reading: softmax(reading.epoch_logits / _GSSC_TEMPERATURE)),
-        GSSC_MEMBER: _mean(pairings, lambda reading: softmax(reading.night_logits / _GSSC_TEMPERATURE)),
-    }
-    return Verdict(members[GSSC_MEMBER], members, {}, None)
-
-
 def ensemble_verdict(pairings: Sequence[Pairing], spectral: Spectral) -> Verdict:
-    gssc, own = gssc_verdict(pairings), spectral.opinions
-    scores = (1 - spectral.weight) * log_probabilities(gssc.probabilities)
+    by_epoch = _mean(pairings, lambda reading: softmax(reading.epoch_logits / _GSSC_TEMPERATURE))
+    by_night = _mean(pairings, lambda reading: softmax(reading.night_logits / _GSSC_TEMPERATURE))
+    own = spectral.opinions
+    scores = (1 - spectral.weight) * log_probabilities(by_night)
     scores += spectral.weight * log_probabilities(own.probabilities)
+    members = {"GSSC CNN": by_epoch, GSSC_MEMBER: by_night, **own.members}
     states = own.hidden, _mean(pairings, lambda reading: reading.night_state)
-    return Verdict(
-        softmax(scores), gssc.members | own.members, spectral.band_powers, embedding(spectral.features, states)
-    )
+    return Verdict(softmax(scores), members, spectral.band_powers, embedding(spectral.features, states))
 
 
 def _filled(values: Floats, others: Floats) -> Floats:

@@ -1,4 +1,8 @@
-"""Run GSSC on pairings of EEG and EOG, encoding each channel once."""
+"""Run GSSC on pairings of EEG and EOG, encoding each channel at most once.
+
+The best EEG and the best EOG are read throughout. More channels hardly ever change an epoch that those are sure of,
+so the others give a second opinion on the doubtful epochs, and the best channel stands in for them elsewhere.
+"""
 
 from collections.abc import Sequence
 from concurrent.futures import Future
@@ -6,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sleepviewer.core import Flags, Floats
+from sleepviewer.core import Flags, Floats, Integers
 from sleepviewer.models.gssc import ENCODED_VALUES, Gssc, Reading
 from sleepviewer.models.gssc_encoder import Encoder
 from sleepviewer.staging.traces import Trace
@@ -15,6 +19,8 @@ from sleepviewer.staging.workers import Workers
 _EPOCHS_AT_ONCE = 64
 # EEG alone is a safeguard against a misleading EOG, but sees less.
 _WEIGHT_WITHOUT_EOG = 0.5
+# A second opinion goes to the most doubtful share of the night, to at least so many epochs, and to all unsure ones.
+_DOUBTFUL_SHARE, _LEAST_DOUBTFUL, _UNSURE = 0.25, 240, 0.6
 
 
 class Pairing(NamedTuple):
@@ -24,29 +30,37 @@ class Pairing(NamedTuple):
 
 
 class _Encoding:
-    def __init__(self, trace: Trace, encoder: Encoder, team: Workers) -> None:
+    def __init__(self, trace: Trace, encoder: Encoder, team: Workers, best: "_Encoding | None", wanted: Flags) -> None:
+        self.used, self._best = trace.used, best
+        self._borrowed = trace.used & best.used & ~wanted if best else np.zeros_like(wanted)
         self._values = np.full((len(trace.used), ENCODED_VALUES), np.nan, np.float32)
-        used = np.flatnonzero(trace.used)
+        own = np.flatnonzero(trace.used & ~self._borrowed)
         spread_uv = trace.spread_uv()
 
-        def encode(rows: Any) -> None:
+        def encode(rows: Integers) -> None:
             self._values[rows] = encoder(trace.filtered[rows] / spread_uv)
 
-        self.tasks = [team.submit(encode, rows) for rows in np.array_split(used, -(-len(used) // _EPOCHS_AT_ONCE))]
+        parts = np.array_split(own, len(own) // _EPOCHS_AT_ONCE or 1)
+        self.tasks = [team.submit(encode, rows) for rows in parts if len(rows)]
 
     def values(self, rows: Flags) -> Floats:
         for task in self.tasks:
             task.result()
-        return self._values[rows]
+        values = self._values[rows]
+        if self._best:
+            values[self._borrowed[rows]] = self._best.values(rows & self._borrowed)
+        return values
 
 
 class Pairings:
-    """Starts the work in the order in which it is asked for. `tasks` holds all that was started."""
+    """Starts the work in the order in which it is asked for, so the best channels must come first."""
 
-    def __init__(self, gssc: Gssc, team: Workers) -> None:
+    def __init__(self, gssc: Gssc, team: Workers, epoch_count: int) -> None:
         self._gssc, self._team = gssc, team
         self._encodings: dict[Trace, _Encoding] = {}
-        self.tasks: list[Future[Any]] = []
+        self._best: dict[Encoder, _Encoding] = {}
+        self._doubtful = np.ones(epoch_count, bool)
+        self.tasks: list[Future[Any]] = []  # all that was started
         self.results: list[Future[Pairing]] = []
 
     def start(self, eeg: Trace, eog: Trace | None) -> None:
@@ -61,15 +75,23 @@ class Pairings:
         self.results.append(self._team.submit(read))
         self.tasks.append(self.results[-1])
 
+    def focus(self, probabilities: Floats) -> None:
+        """Keep the channels that are still to come to the epochs that these probabilities leave in doubt."""
+        confidence = np.nan_to_num(probabilities.max(axis=1), nan=1)
+        self._doubtful = confidence < _UNSURE
+        self._doubtful[np.argsort(confidence)[: max(int(_DOUBTFUL_SHARE * len(confidence)), _LEAST_DOUBTFUL)]] = True
+
     def _encoding(self, trace: Trace, encoder: Encoder) -> _Encoding:
         if trace not in self._encodings:
-            self._encodings[trace] = _Encoding(trace, encoder, self._team)
-            self.tasks += self._encodings[trace].tasks
+            encoding = _Encoding(trace, encoder, self._team, self._best.get(encoder), self._doubtful)
+            self._encodings[trace] = encoding
+            self._best.setdefault(encoder, encoding)
+            self.tasks += encoding.tasks
         return self._encodings[trace]
 
 
 def paired(eeg: Sequence[Trace], eog: Sequence[Trace]) -> list[tuple[Trace, Trace | None]]:
-    """Use every channel, in as few pairings as that takes. The first EEG also stands alone."""
+    """Use every channel, in as few pairings as that takes. The best EEG comes first, alone."""
     if not eog:
         return [(trace, None) for trace in eeg]
     count = max(len(eeg), len(eog))

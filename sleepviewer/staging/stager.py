@@ -12,13 +12,13 @@ from sleepviewer import __version__
 from sleepviewer.core import EPOCH_S, SILENT, Lights, ModelError, Monitor, Prediction, Recording, Scoring, Status
 from sleepviewer.formats.spelling import counted
 from sleepviewer.models import gssc
-from sleepviewer.staging.ensemble import Verdict, ensemble_verdict, gssc_verdict, spectral_opinion
+from sleepviewer.staging.ensemble import Verdict, ensemble_verdict, spectral_opinion
 from sleepviewer.staging.inputs import Inputs, staging_inputs
 from sleepviewer.staging.lab_model import read_lab_model
-from sleepviewer.staging.pairings import Pairing, Pairings, paired
+from sleepviewer.staging.pairings import Pairings, paired
 from sleepviewer.staging.traces import Trace, covered
 from sleepviewer.staging.usable_traces import usable_traces
-from sleepviewer.staging.workers import wait_for, workers
+from sleepviewer.staging.workers import Workers, wait_for, workers
 
 MODEL_NAME = f"Sleepviewer {__version__} ensemble with {gssc.NAME}"
 MOST_HOURS = 240
@@ -91,28 +91,51 @@ def _default_prediction(
     with workers() as team:
         networks = team.submit(gssc.load_gssc)
         eeg, eog = usable_traces(recording, inputs, epochs, team, monitor.part(0, _READING_SHARE))
-        live_eeg, live_eog = ([trace for trace in traces if trace.used.any()] for traces in (eeg, eog))
-        first, *others = paired(live_eeg, live_eog)
-        pairings = Pairings(networks.result(), team)
-        pairings.start(*first)
-        first_tasks = list(pairings.tasks)
-        for pair in others:
-            pairings.start(*pair)
-        spectral = team.submit(spectral_opinion, live_eeg)
-        first_done = _READING_SHARE + (1 - _READING_SHARE) * len(first_tasks) / (len(pairings.tasks) + 1)
-        wait_for(first_tasks, monitor.part(_READING_SHARE, first_done), _STEP)
-        if preview and others:
-            preview(_preview(recording, epochs, pairings.results[0].result(), first[0], eeg))
-        wait_for([*pairings.tasks[len(first_tasks) :], spectral], monitor.part(first_done, 1), _STEP)
-        verdict = ensemble_verdict([result.result() for result in pairings.results], spectral.result())
+
+        def show(first: Verdict) -> None:
+            if preview:
+                preview(_preview(recording, epochs, first, eeg))
+
+        verdict = _verdict(
+            Pairings(networks.result(), team, len(epochs)), eeg, eog, team, monitor.part(_READING_SHARE, 1), show
+        )
     return _prediction(recording, epochs, verdict, eeg, eog)
 
 
-def _preview(recording: Recording, epochs: range, pairing: Pairing, best: Trace, eeg: Sequence[Trace]) -> Prediction:
+def _verdict(
+    pairings: Pairings,
+    eeg: Sequence[Trace],
+    eog: Sequence[Trace],
+    team: Workers,
+    monitor: Monitor,
+    show: Callable[[Verdict], None],
+) -> Verdict:
+    """Stage from the best EEG, show that, and then hear the other channels."""
+    eeg, eog = ([trace for trace in traces if trace.used.any()] for traces in (eeg, eog))
+    first, *others = paired(eeg, eog)
+    first_done = 1 / (1 + len(others) / 4)
+    spectral = team.submit(spectral_opinion, eeg, team.monitor)
+    pairings.start(*first)
+    first_tasks = [spectral, *pairings.tasks]
+    if eog:
+        pairings.start(*others[0])  # the best EOG needs no first answer, and keeps the threads busy meanwhile
+    wait_for(first_tasks, monitor.part(0, first_done), _STEP)
+    verdict = ensemble_verdict([pairings.results[0].result()], spectral.result())
+    if not others:
+        return verdict
+    pairings.focus(verdict.probabilities)
+    for pair in others[bool(eog) :]:
+        pairings.start(*pair)
+    show(verdict)
+    wait_for(pairings.tasks[len(first_tasks) - 1 :], monitor.part(first_done, 1), _STEP)
+    return ensemble_verdict([result.result() for result in pairings.results], spectral.result())
+
+
+def _preview(recording: Recording, epochs: range, verdict: Verdict, eeg: Sequence[Trace]) -> Prediction:
     """An epoch that only the other channels have is not scored yet, rather than U."""
-    prediction = _prediction(recording, epochs, gssc_verdict([pairing]), eeg, [])
-    label = best.derivation.label
-    return replace(prediction, model=f"{gssc.NAME}, first look", lost={label: prediction.lost[label]})
+    prediction = _prediction(recording, epochs, verdict, eeg, [])
+    best = eeg[0].derivation.label
+    return replace(prediction, model=f"{prediction.model}, first look", lost={best: prediction.lost[best]})
 
 
 def _prediction(
@@ -130,7 +153,7 @@ def _prediction(
         lost={trace.derivation.label: whole(~trace.used) for trace in (*eeg, *eog)},
         members={name: whole(rows) for name, rows in verdict.members.items()},
         band_powers={band: whole(powers) for band, powers in verdict.band_powers.items()},
-        embedding=None if verdict.embedding is None else whole(verdict.embedding),
+        embedding=whole(verdict.embedding),
         notices=tuple(_notices(eeg, eog)),
     )
 

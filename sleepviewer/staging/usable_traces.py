@@ -1,5 +1,6 @@
 """Read the chosen channels, and settle which of them stages each epoch."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -66,4 +67,4 @@ def _widened(flags: Flags) -> Flags:
 
 def _most_complete_first(traces: list[Trace]) -> list[Trace]:
     # A few epochs more or less do not outweigh the order of the sites.
-    return sorted(traces, key=lambda trace: -round(10 * float(trace.used.mean())))
+    return sorted(traces, key=lambda trace: -math.ceil(10 * float(trace.used.mean())))

@@ -28,7 +28,7 @@ _ROUNDS = 3  # each follows the queue of the network that the round before it tr
 _QUEUE_STEPS = 22
 _EXAMPLES_PER_STATE = 50
 _WIDTHS = (48, 32)
-_UPDATES, _BATCH = 4000, 512
+_UPDATES, _BATCH, _WEIGHT_DECAY = 4000, 512, 0.2
 
 
 class Examples(NamedTuple):
@@ -116,7 +116,7 @@ def _fit(examples: Examples, rng: np.random.Generator) -> Arrays:
         name: torch.tensor(rng.normal(0, shape[0] ** -0.5, shape), dtype=torch.float32, requires_grad=True)
         for name, shape in shapes.items()
     }
-    optimiser = torch.optim.AdamW(weights.values(), weight_decay=0.2)
+    optimiser = torch.optim.AdamW(weights.values(), weight_decay=_WEIGHT_DECAY)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.008, total_steps=_UPDATES)
     for _ in range(_UPDATES):
         rows = torch.from_numpy(rng.integers(len(stages), size=_BATCH))

@@ -158,6 +158,15 @@ def test_a_preview_comes_first_and_progress_only_rises(night):
     assert progress[-1] == 1
 
 
+def test_a_second_opinion_on_the_doubtful_epochs_does_what_one_on_all_would(night, monkeypatch):
+    signals = {"C4-M1": spoiled(night[0], range(20, 24), 0), "C3-M2": spoiled(night[1], range(40, 44), 0)}
+    on_all = staged(signals)
+    monkeypatch.setattr("sleepviewer.staging.pairings._LEAST_DOUBTFUL", 0)
+    on_doubtful = staged(signals)
+    assert 0 < np.abs(on_doubtful.probabilities - on_all.probabilities).mean() < 0.01
+    assert agreement(on_doubtful, on_all) >= 0.95
+
+
 def test_cancelling_leaves_no_thread(night):
     steps, threads = [], threading.active_count()
     with pytest.raises(Cancelled):
