@@ -75,7 +75,7 @@ def _features(recording: Recording, derivation: Derivation, epochs: range, monit
     with workers() as team:
         trace, tasks = start_reading(recording, derivation, epochs, team, is_eeg=True)
         wait_for(tasks, monitor, "Reading the EEG")
-    return channel_features(np.where(trace.used[:, None], np.asarray(trace.unfiltered), np.nan))
+    return channel_features(np.where(trace.used[:, None], trace.unfiltered, np.nan))
 
 
 def region_columns(features: Floats) -> Floats:
