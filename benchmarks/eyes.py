@@ -1,6 +1,6 @@
 """The evidence for the eye state: the paper's figures, what ships, and chimp optimisation against random search.
 
-python benchmarks/eyes.py DATA [--trials 24]    (the folder that holds uci.arff, twenty-subjects/ and occipital/)
+python benchmarks/eyes.py DATA/eye-state [--trials 24]    (it holds uci.arff, twenty-subjects/ and occipital/)
 """
 
 import argparse
@@ -28,7 +28,9 @@ from sleepviewer.training.optimisers.search import Range, minimise
 
 UCI_RATE_HZ = 128
 UCI_RUNS = 10
-UCI_SETTINGS = EnsembleSettings(width=64, decay=1e-5, steps=1000, ridge_c=100, wavelet_f=0.5, centres=600)
+UCI_SETTINGS = EnsembleSettings(
+    width=128, decay=1e-5, steps=2500, ridge_c=1000, radial_a=2, wavelet_f=0.2, centres=1200
+)
 FOLDS = 5
 SPACE = {
     "width": Range(8, 64, log=True, whole=True),
