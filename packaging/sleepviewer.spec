@@ -4,6 +4,7 @@ from importlib.metadata import packages_distributions
 from importlib.util import find_spec
 from pathlib import Path
 
+from PyInstaller.depend.bindepend import get_imports
 from PyInstaller.utils.hooks import collect_data_files, copy_metadata
 
 HERE = Path(SPECPATH)
@@ -17,8 +18,8 @@ from sleepviewer.models import arousal_network
 
 # Only the scripts that train the shipped weights use the first two. The rest are optional imports of our dependencies.
 LEFT_OUT = """
-    torch wfdb dask distributed matplotlib pandas sklearn statsmodels sympy xarray onnxruntime joblib PIL numba
-    pytest hypothesis mypy pydantic setuptools IPython tkinter PyQt5 PyQt6 OpenGL pyqtgraph.opengl pyqtgraph.examples
+    torch wfdb dask distributed matplotlib mpl_toolkits pandas sklearn statsmodels sympy xarray onnxruntime joblib PIL numba
+    pytest hypothesis mypy setuptools IPython tkinter PyQt5 PyQt6 OpenGL pyqtgraph.opengl pyqtgraph.examples
     PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick
 """.split()
 # Qt's plugins for GTK dialogs and for other displays would bring a copy of much of the desktop.
@@ -33,6 +34,19 @@ def modules(package, leaving_out=()):
     """List a package's modules without importing them."""
     paths = (path.relative_to(home(package).parent).with_suffix("") for path in home(package).rglob("*.py"))
     return [".".join(path.parts).removesuffix(".__init__") for path in paths if not set(leaving_out) & set(path.parts)]
+
+
+def is_system_library(entry):
+    name, source, kind = entry
+    return kind == "BINARY" and "site-packages" not in source and not name.startswith("libpython")
+
+
+def without_desktop_copy(binaries):
+    """Drop the plugins, and the system's libraries that only they need."""
+    kept = [entry for entry in binaries if not any(name in entry[0] for name in LEFT_OUT_PLUGINS)]
+    own = [entry[1] for entry in kept if entry[2] != "SYMLINK" and not is_system_library(entry)]
+    needed = {name for source in own for name, _ in get_imports(source)}
+    return [entry for entry in kept if not is_system_library(entry) or entry[0] in needed]
 
 
 datas = [
@@ -57,11 +71,12 @@ analysis = Analysis(
     ],
     excludes=[*LEFT_OUT, "psgscoring"],
 )
-analysis.binaries = [entry for entry in analysis.binaries if not any(name in entry[0] for name in LEFT_OUT_PLUGINS)]
+if sys.platform == "linux":
+    analysis.binaries = without_desktop_copy(analysis.binaries)
 
 owners = packages_distributions()
 tops = {Path(name).parts[0].split(".")[0] for name, _, _ in (*analysis.pure, *analysis.binaries)} | {"psgscoring"}
-system = [Path(source) for _, source, kind in analysis.binaries if kind == "BINARY" and "site-packages" not in source]
+system = [Path(entry[1]) for entry in analysis.binaries if is_system_library(entry)]
 packages = {name for top in tops - {"sleepviewer"} for name in owners.get(top, ())} | {"pyinstaller"}
 notices_file = Path(workpath) / "THIRD-PARTY-NOTICES.txt"
 notices_file.write_text(notices(packages, system), "utf-8")
