@@ -96,7 +96,7 @@ def main() -> None:
     parser.add_argument("features", type=Path)
     parser.add_argument("--search", action="store_true", help="compare the multi-verse optimiser with random search")
     parser.add_argument("--trials", type=int, default=16)
-    parser.add_argument("--passes", type=int, default=12)
+    parser.add_argument("--passes", type=int, default=10)
     arguments = parser.parse_args()
     if arguments.search:
         print_search(read_nights(arguments.features), arguments.trials)

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sleepviewer.core import SILENT, Derivation, Floats, Kind, Monitor, Prediction, Recording
-from sleepviewer.core.derivations import standard_derivations
+from sleepviewer.core import SILENT, Derivation, Floats, Monitor, Prediction, Recording
 from sleepviewer.models.probabilities import log_probabilities
 from sleepviewer.staging.features import channel_features
-from sleepviewer.staging.inputs import LOWEST_RATE_HZ
+from sleepviewer.staging.inputs import Inputs, staging_inputs
 from sleepviewer.staging.member_inputs import PROFILE_COLUMNS, means_around, member_inputs, profiles
 from sleepviewer.staging.members import shipped_members
 from sleepviewer.staging.traces import start_reading
@@ -45,18 +44,16 @@ def lab_inputs(
 ) -> LabInputs:
     """Read all usable EEG, or only `eeg`. A channel that the default found lost or noisy is left out here too."""
     staged = np.flatnonzero(~np.isnan(prediction.probabilities[:, 0]))
-    derivations = eeg or [
-        each
-        for each in standard_derivations(recording.channels)
-        if each.kind is Kind.EEG and each.rate_hz >= LOWEST_RATE_HZ
-    ]
+    chosen = Inputs(tuple(eeg), ()) if eeg else staging_inputs(recording)
+    derivations = (*chosen.eeg, *chosen.reserve)
     sums: dict[str, Floats] = {}
     counts: dict[str, Floats] = {}
     for index, derivation in enumerate(derivations):
         share = monitor.part(index / len(derivations), (index + 1) / len(derivations))
         features = _features(recording, derivation, range(staged[0], staged[-1] + 1), share)[staged - staged[0]]
         usable = np.isfinite(features).all(axis=1)
-        if derivation.label in prediction.lost:
+        # A reserve channel counts as lost wherever the default did not need it.
+        if derivation in chosen.eeg and derivation.label in prediction.lost:
             usable &= ~prediction.lost[derivation.label][staged]
         if usable.any():
             columns, region = region_columns(features[usable]), region_of(derivation)

@@ -80,7 +80,8 @@ class LabModel:
         if prediction.model != self.card.default_model:
             notices.append(f"The lab model was fitted to {self.card.default_model}; train it again for this version.")
         probabilities = prediction.probabilities.copy()
-        probabilities[~np.isnan(probabilities[:, 0])] = self.correction.probabilities(inputs)
+        with reporting_damage(Path(self.name)):  # an edited manifest no longer fits the weights
+            probabilities[~np.isnan(probabilities[:, 0])] = self.correction.probabilities(inputs)
         return replace(
             prediction,
             model=f"{prediction.model}, with the lab model {self.name}",

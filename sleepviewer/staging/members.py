@@ -15,7 +15,6 @@ from sleepviewer.models.bundles import BundleKind, nested, part, read_bundle, re
 from sleepviewer.models.cascade import Cascade
 from sleepviewer.models.probabilities import log_probabilities, softmax
 from sleepviewer.models.trees import Forest
-from sleepviewer.staging.features import channel_features
 from sleepviewer.staging.member_inputs import member_inputs, night_inputs, profiles
 
 SHIPPED_MEMBERS = RESOURCES / "models" / "staging"
@@ -61,7 +60,10 @@ class Members:
         write_bundle(folder, _KIND, _Settings(len(self.cascades), self.people), arrays)
 
     def opinions(self, channels: Sequence[Floats], fpz_cz: bool = False) -> Opinions:
-        """As `member_opinions`, from each channel's `epoch_features`."""
+        """Stage each channel's `channel_features`, which are NaN where it is lost, and average the channels.
+
+        `fpz_cz` says that this is the derivation of the training data, whose microvolts the members know.
+        """
         width = len(MODEL_STAGES) * len(MEMBER_NAMES)
         sums = np.zeros((len(channels[0]), width + self.cascades[0].hidden_size), np.float32)
         counts = np.zeros((len(sums), 1), np.float32)
@@ -88,11 +90,3 @@ class Members:
 @cache
 def shipped_members() -> Members:
     return Members.read(SHIPPED_MEMBERS)
-
-
-def member_opinions(channels: Sequence[Floats], fpz_cz: bool = False) -> Opinions:
-    """Stage each channel and average them. Each holds the same epochs, unfiltered, in µV at 100 Hz, NaN where lost.
-
-    `fpz_cz` says that the channel is the derivation of the training data, whose microvolts the members know.
-    """
-    return shipped_members().opinions([channel_features(samples, fpz_cz) for samples in channels], fpz_cz)

@@ -154,10 +154,9 @@ def _judged(people: Sequence[Comparison], overall: Comparison) -> tuple[bool, st
     """It is better if it gains overall, for more than one person, and for more people than it loses for."""
     gained = sum(person.lab.agreement > person.default.agreement for person in people)
     lost = sum(person.lab.agreement < person.default.agreement for person in people)
-    figures = (
-        f"on held-out people its kappa is {overall.lab.kappa:.3f} against {overall.default.kappa:.3f}, "
-        f"and it agrees more for {gained} of {len(people)}"
-    )
+    figures = f"it agrees more with the lab for {gained} of {len(people)} held-out people"
+    if np.isfinite(overall.lab.kappa + overall.default.kappa):
+        figures += f", and its kappa is {overall.lab.kappa:.3f} against {overall.default.kappa:.3f}"
     if overall.lab.kappa >= overall.default.kappa + _LEAST_KAPPA_GAIN and gained > max(lost, 1):
         return True, f"The lab model is better than the default: {figures}."
     return False, (

@@ -1,5 +1,6 @@
 """Gather a lab's scored nights: each recording in a folder, with the stages that a person decided."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from sleepviewer.formats.scorings.reading import embedded_scoring, read_scoring
 from sleepviewer.indices.concordance import stage_codes
 from sleepviewer.review.saved import saved_scorings
 
-MOST_RECORDINGS = 2000
+MOST_RECORDINGS = 1000
 _DEEPEST_FOLDER = 3  # as in BIDS: subject, session, eeg
 
 
@@ -60,7 +61,7 @@ def _recordings_below(folder: Path, depth: int) -> Iterator[Path]:
     recordings = find_recordings(folder)
     yield from recordings
     for child in sorted(folder.iterdir()) if depth else ():
-        if child.is_dir() and not child.name.startswith(".") and child not in recordings:
+        if child.is_dir() and not child.name.startswith(".") and child not in recordings and os.access(child, os.R_OK):
             yield from _recordings_below(child, depth - 1)
 
 

@@ -9,9 +9,13 @@ from sleepviewer.dsp.resampling import resampled
 from sleepviewer.formats.recordings import open_recording
 from sleepviewer.formats.scorings.reading import read_scoring
 from sleepviewer.indices.concordance import confusion_matrix, kappa, stage_codes
-from sleepviewer.staging.features import EPOCH_SAMPLES, epoch_features
+from sleepviewer.staging.features import EPOCH_SAMPLES, channel_features, epoch_features
 from sleepviewer.staging.member_inputs import means_around
-from sleepviewer.staging.members import MEMBER_NAMES, Members, member_opinions, shipped_members
+from sleepviewer.staging.members import MEMBER_NAMES, Members, shipped_members
+
+
+def member_opinions(channels):
+    return shipped_members().opinions([channel_features(samples) for samples in channels])
 
 
 def noise(epochs, seed=0):
@@ -63,8 +67,9 @@ def test_members_survive_writing(tmp_path):
 
 def test_no_heavy_library_is_imported():
     code = (
-        "import sys, numpy; from sleepviewer.staging.members import member_opinions;"
-        "member_opinions([numpy.sin(numpy.arange(6000))]);"
+        "import sys, numpy; from sleepviewer.staging.members import shipped_members;"
+        "from sleepviewer.staging.features import channel_features;"
+        "shipped_members().opinions([channel_features(numpy.sin(numpy.arange(6000)))]);"
         "print(*{'torch', 'lightgbm', 'sklearn', 'scipy.signal'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b""

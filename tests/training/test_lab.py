@@ -12,6 +12,7 @@ from sleepviewer.core import MODEL_STAGES, SILENT, Cancelled, ModelError, Monito
 from sleepviewer.formats.recordings import open_recording
 from sleepviewer.formats.scorings.options import NO_CHOICES, ChoiceNeeded
 from sleepviewer.formats.scorings.writing import write_scoring
+from sleepviewer.staging.lab_inputs import lab_inputs
 from sleepviewer.staging.lab_model import read_lab_model
 from sleepviewer.staging.members import SHIPPED_MEMBERS
 from sleepviewer.staging.stager import stage_recording, suggested_scoring
@@ -96,6 +97,20 @@ def test_the_stager_accepts_the_folder_and_names_a_missing_region(trained, tmp_p
     prediction = stage_recording(open_recording(tmp_path / "new.edf"), model=trained[1])
     assert "Lab model" in prediction.members
     assert any("occipital" in notice for notice in prediction.notices)
+
+
+def test_occipital_eeg_is_read_all_night_even_where_the_default_kept_it_in_reserve(tmp_path):
+    write_night(tmp_path / "a.edf", 0)
+    prediction = default_prediction()
+    prediction.lost.update({"C4-M1": np.arange(EPOCHS) == 5, "O2-M1": np.arange(EPOCHS) > 15})
+    regions = lab_inputs(open_recording(tmp_path / "a.edf"), prediction).regions
+    assert np.flatnonzero(np.isnan(regions["central"][:, 0])).tolist() == [5]
+    assert np.isfinite(regions["occipital"]).all()
+
+
+def test_one_decision_a_night_proves_nothing(tmp_path):
+    report = train_lab_model(write_lab(tmp_path, ["a1", "b2", "c3"], [1]), tmp_path / "model")
+    assert (report.overall.epoch_count, report.is_better) == (3, False)
 
 
 def test_a_model_that_is_not_better_says_so_and_changes_nothing(run, tmp_path):
