@@ -7,7 +7,7 @@ from typer import Exit, Option
 
 from sleepviewer.cli.console import progress_bar
 from sleepviewer.core import SleepviewerError
-from sleepviewer.core.files import user_folder
+from sleepviewer.simulation.demo import demo_night
 from sleepviewer.simulation.night import is_simulated, write_simulated_night
 
 
@@ -19,11 +19,8 @@ def demo(
         _simulate(write)
         print(f"Wrote {write}: a simulated night.")
         return
-    night = user_folder() / "demo" / "simulated-night.edf"
-    # It is written once, so that a review of it is still there the next time.
-    if not night.exists():
-        night.parent.mkdir(parents=True, exist_ok=True)
-        _simulate(night)
+    with progress_bar("Simulating a night") as monitor:
+        night = demo_night(monitor)
     from sleepviewer.gui.application import has_display, run_window
 
     if has_display():

@@ -26,6 +26,7 @@ from sleepviewer.detection.detect import detect_events
 from sleepviewer.detection.merging import new_suggestions
 from sleepviewer.formats.csv_cells import csv_bytes
 from sleepviewer.formats.recordings import open_recording
+from sleepviewer.formats.scorings.reading import night_marks
 from sleepviewer.formats.scorings.writing import ending_of, write_scoring
 from sleepviewer.review.document import read_document
 from sleepviewer.review.saved import REVIEW_SUFFIX, saved_documents
@@ -136,11 +137,12 @@ def _reviewed_events(given: Path, recording: Recording, scorer: str) -> tuple[Ev
 def _staged(recording: Recording, monitor: Monitor) -> Scoring:
     count = recording.epoch_count
     unstaged = Scoring((None,) * count, (Status.NOT_SCORED,) * count, start=recording.start, patient=recording.patient)
+    unstaged = replace(unstaged, lights=night_marks(recording).lights)
     if not any(channel.kind is Kind.EEG for channel in recording.channels):
         return unstaged
-    from sleepviewer.staging.stager import stage_recording, suggested_scoring
+    from sleepviewer.cohort.staging import staged
 
     try:
-        return suggested_scoring(recording, stage_recording(recording, monitor=monitor))
+        return staged(recording, (), (), None, monitor)
     except ModelError as error:
         return replace(unstaged, notices=(f"Could not stage: {error}",))

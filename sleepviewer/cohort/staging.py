@@ -10,6 +10,7 @@ from sleepviewer.cohort.replacing import write_automatic
 from sleepviewer.core import SILENT, Monitor, Recording, Scoring
 from sleepviewer.core.files import refuse_to_overwrite
 from sleepviewer.formats.recordings import open_recording
+from sleepviewer.formats.scorings.reading import night_marks
 from sleepviewer.formats.scorings.stage_lists import unreviewed_tag
 from sleepviewer.formats.scorings.writing import ending_of, write_scoring
 from sleepviewer.staging.stager import stage_recording, suggested_scoring
@@ -31,7 +32,7 @@ class StageJob:
 
     def __call__(self, night: Night) -> Product:
         recording = open_recording(night.source)
-        scoring = _staged(recording, self.eeg, self.eog, self.model, SILENT)
+        scoring = staged(recording, self.eeg, self.eog, self.model, SILENT)
         # Only a stage per line has no room for the model's name.
         tag = unreviewed_tag(scoring if self.ending == ".txt" else replace(scoring, model=""))
         name = f"{night.name}{tag}{self.ending}"
@@ -52,12 +53,15 @@ def stage_file(
     refuse_to_overwrite(output, [path])
     ending_of(output)  # fails before the work
     recording = open_recording(path)
-    scoring = _staged(recording, eeg, eog, model, monitor)
+    scoring = staged(recording, eeg, eog, model, monitor)
     write_automatic(scoring, output, recording)
     return scoring
 
 
-def _staged(
+def staged(
     recording: Recording, eeg: Sequence[str], eog: Sequence[str], model: Path | None, monitor: Monitor
 ) -> Scoring:
-    return suggested_scoring(recording, stage_recording(recording, eeg=eeg, eog=eog, model=model, monitor=monitor))
+    """Stage the time between the lights that the recording marks, or else all of it."""
+    lights = night_marks(recording).lights
+    prediction = stage_recording(recording, lights=lights, eeg=eeg, eog=eog, model=model, monitor=monitor)
+    return suggested_scoring(recording, prediction, lights)

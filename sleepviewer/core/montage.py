@@ -18,8 +18,7 @@ PageLength = Annotated[int, Meta(ge=5, le=10_000_000)]
 
 _UPPER_KINDS = frozenset({Kind.EEG, Kind.EOG, Kind.EMG_CHIN, Kind.ECG, Kind.EMG_OTHER})
 _HIDDEN_KINDS = frozenset({Kind.PLETH, Kind.MOVEMENT, Kind.TEMPERATURE, Kind.LIGHT, Kind.MARKER, Kind.OTHER})
-_MOST_SHOWN = {Kind.EEG: 10, Kind.UNKNOWN: 8}
-_MOST_SHOWN_OF_OTHER_KINDS = 3
+_MOST_SHOWN = {Kind.EEG: 6, Kind.EOG: 2, Kind.EMG_LEG: 2, Kind.EMG_OTHER: 2, Kind.UNKNOWN: 8}  # of other kinds, one
 _LOWEST_RAW_RATE_HZ = 50  # slower "EMG" is an envelope
 
 
@@ -71,9 +70,9 @@ _DISPLAY = {
     Kind.SNORE: _Display(10, 100, height=0.6),
     **dict.fromkeys(FLOW_KINDS | EFFORT_KINDS | {Kind.FLOW_RIP}, _Display(0.1, 15)),
     **dict.fromkeys((Kind.FLOW_PRESSURE, Kind.PAP_FLOW), _Display(0.03, 100)),
-    Kind.SPO2: _Display(height=1.2),
-    Kind.HEART_RATE: _Display(height=0.7),
-    Kind.POSITION: _Display(height=0.45),
+    Kind.SPO2: _Display(height=1.4),
+    Kind.HEART_RATE: _Display(height=0.8),
+    Kind.POSITION: _Display(height=0.6),
 }
 
 
@@ -98,14 +97,14 @@ def standard_montage(channels: Sequence[Channel]) -> Montage:
     """Return the AASM display of whatever the recording has."""
     derivations = standard_derivations(channels)
     kinds = [derivation.kind for derivation in derivations]
-    has_known_kind = bool(set(kinds) - _HIDDEN_KINDS)
+    hidden = _HIDDEN_KINDS if set(kinds) - _HIDDEN_KINDS else frozenset()
+    if FLOW_KINDS.intersection(kinds):
+        hidden |= {Kind.FLOW_RIP, Kind.EFFORT_SUM} if Kind.EFFORT_THORAX in kinds else {Kind.FLOW_RIP}
     traces = tuple(
         standard_trace(
-            derivation,
-            hidden=(has_known_kind and derivation.kind in _HIDDEN_KINDS)
-            or kinds[:index].count(derivation.kind) >= _MOST_SHOWN.get(derivation.kind, _MOST_SHOWN_OF_OTHER_KINDS),
+            each, hidden=each.kind in hidden or kinds[:index].count(each.kind) >= _MOST_SHOWN.get(each.kind, 1)
         )
-        for index, derivation in enumerate(derivations)
+        for index, each in enumerate(derivations)
     )
     # With breathing below them, six EEG traces would run into each other.
     return Montage(traces, sides="recommended" if FLOW_KINDS.intersection(kinds) else "both")

@@ -17,6 +17,17 @@ class Lights(Struct, frozen=True):
     off_s: float | None = None
     on_s: float | None = None
 
+    @property
+    def in_order(self) -> bool:
+        return self.off_s is None or self.on_s is None or self.off_s < self.on_s
+
+    def filled_from(self, other: "Lights") -> "Lights":
+        """Return these marks with the missing ones taken from `other`, unless that would put on before off."""
+        filled = Lights(
+            other.off_s if self.off_s is None else self.off_s, other.on_s if self.on_s is None else self.on_s
+        )
+        return filled if filled.in_order else self
+
     def epochs(self, epoch_count: int) -> range:
         """Return the epochs whose midpoint lies between the lights. A missing mark is that end of the night."""
         first = 0 if self.off_s is None else math.ceil(self.off_s / EPOCH_S - 0.5)

@@ -27,9 +27,12 @@ def new_suggestions(found: Iterable[Event], kept: Iterable[Event]) -> list[Event
         reaches_s[family] = list(accumulate((end_s for _, end_s in taken), max))
 
     def is_free(event: Event) -> bool:
-        family, (onset_s, end_s) = _family(event), _span(event)
-        earlier = bisect_left(onsets_s.get(family, ()), end_s)
-        return not earlier or reaches_s[family][earlier - 1] <= onset_s
+        (kind, place), (onset_s, end_s) = _family(event), _span(event)
+        for family in ((kind, place), (kind, "")):
+            earlier = bisect_left(onsets_s.get(family, ()), end_s)
+            if earlier and reaches_s[family][earlier - 1] > onset_s:
+                return False
+        return True
 
     return [event for event in found if is_free(event)]
 
@@ -39,9 +42,13 @@ def _span(event: Event) -> tuple[float, float]:
 
 
 def _family(event: Event) -> tuple[EventType, str]:
-    """Events of one family are rival readings of the same thing. Each sensor goes bad on its own."""
+    """Events of one family are rival readings of the same thing. Each sensor and each leg is on its own."""
     if event.type in BREATHING_EVENTS:
         return EventType.APNEA, ""
     if event.type in POSITIONS:
         return EventType.SUPINE, ""
-    return event.type, event.channel if event.type is EventType.BAD_SIGNAL else ""
+    if event.type is EventType.COMMENT:
+        return event.type, event.text
+    # Another program's names for the legs are not this recording's.
+    is_one_leg = event.type is EventType.LIMB_MOVEMENT and event.status is not Status.IMPORTED
+    return event.type, event.channel if is_one_leg or event.type is EventType.BAD_SIGNAL else ""

@@ -42,7 +42,7 @@ class Analysis(QObject):
         self.other_reviews: list[Document] = []
         self.scorings_beside: list[Path] = []
         self.failures: dict[str, str] = {}  # by job
-        self._channels: tuple[Sequence[str], Sequence[str]] = ((), ())
+        self._channels: tuple[Sequence[str], Sequence[str]] | None = None
         self._lights = night.review.work.sheet.lights
         self._begun = False
         self._counting = QTimer(self, singleShot=True, interval=_FIGURES_DELAY_MS)
@@ -60,7 +60,7 @@ class Analysis(QObject):
         from sleepviewer.staging.inputs import staging_inputs
 
         night, review = self._night, self._night.review
-        failed = partial(self._failed, "staging", "The night was not staged, and can be scored by hand: ")
+        failed = partial(self._failed, "staging", "The night was not staged, since ")
         self._clear_failure("staging")
         try:
             staging_inputs(night.recording, eeg, eog)
@@ -121,9 +121,8 @@ class Analysis(QObject):
             work = partial(epoch_spectrogram, night.recording, central)
             night.jobs.start("spectrogram", Job(work, self._take_spectrogram, failed))
         if self._takes_suggestions and load_settings().stage_on_opening:
-            staged = (each.prediction for each in self.other_reviews if each.prediction and not each.first_look)
-            if not review.prediction and (borrowed := next(staged, None)):
-                review.set_prediction(borrowed)
+            for other in self.other_reviews:
+                review.borrow(other)
             if review.is_staged:
                 self._detect_if_due()
             else:
@@ -152,7 +151,18 @@ class Analysis(QObject):
         lights, self._lights = self._lights, review.work.sheet.lights
         was_staged = review.prediction or "staging" in night.jobs
         if lights != self._lights and self._begun and was_staged and self._takes_suggestions and not review.is_staged:
-            self.stage(*self._channels)
+            self.stage(*self._channels or self._saved_channels())
+
+    def _saved_channels(self) -> tuple[Sequence[str], Sequence[str]]:
+        """Return the EEG and the EOG of the saved prediction, which the scorer may have chosen."""
+        prediction = self._night.review.prediction
+        used = [
+            each
+            for each in standard_derivations(self._night.recording.channels)
+            if prediction and each.label in prediction.lost
+        ]
+        eeg, eog = ([each.label for each in used if each.kind == kind] for kind in (Kind.EEG, Kind.EOG))
+        return eeg, eog
 
     def _count(self) -> None:
         if not self.signals:

@@ -1,6 +1,6 @@
 """Writes a review after each change, off the thread that takes the keys."""
 
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -11,6 +11,7 @@ from sleepviewer.review.review import Review
 
 _POSITION_DELAY_MS = 300
 _RETRY_MS = 2000
+_PATIENCE_S = 15
 
 
 class Autosave(QObject):
@@ -35,15 +36,20 @@ class Autosave(QObject):
 
     def soon(self) -> None:
         """Save what is not worth a write of its own, such as the place in the night."""
-        if not self._due.isActive():
+        if not self._due.isActive() and not self._review.signed:
             self._due.start(_POSITION_DELAY_MS)
+
+    def hurry(self) -> None:
+        """Begin a save that is due, before work that would keep it waiting."""
+        if self._due.isActive():
+            self._submit()
 
     def flush(self) -> bool:
         """Wait until everything is on disk, and tell whether it is."""
         if self._due.isActive() or self.error:
             self._submit()
-        if self._waiting:
-            self._waiting.result()
+        if self._waiting and not wait([self._waiting], _PATIENCE_S).done:
+            self.error = "The review could not be saved: the disk does not answer"
         return not self.error
 
     def move_home(self) -> None:
@@ -52,9 +58,8 @@ class Autosave(QObject):
         self.changed.emit()
 
     def close(self) -> None:
-        self.flush()
         self._watch.stop()
-        self._writer.shutdown()
+        self._writer.shutdown(wait=not self.error and self.flush())
 
     def _submit(self) -> None:
         self._due.stop()

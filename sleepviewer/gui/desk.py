@@ -48,10 +48,10 @@ class Desk(QWidget):
         self.panes.painted.connect(self._first_page_shown)
 
     def stop(self) -> None:
-        for timer in self.findChildren(QTimer):
-            timer.stop()
         self.panes.stop()
         self.night.close()
+        for timer in self.findChildren(QTimer):
+            timer.stop()
 
     def _first_page_shown(self) -> None:
         self.panes.painted.disconnect(self._first_page_shown)

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from sleepviewer.gui.actions import events, files, lab, navigation, signing, stages, view
+from sleepviewer.gui.actions import events, files, helping, lab, navigation, signing, stages, view
 from sleepviewer.gui.commands import Command, Entry, Submenu
+from sleepviewer.gui.held_keys import HeldKeys
 
 if TYPE_CHECKING:
     from sleepviewer.gui.window import Window
 
-MENUS = (files.MENU, navigation.MENU, stages.MENU, events.MENU, view.MENU, signing.MENU, lab.MENU)
+MENUS = (files.MENU, navigation.MENU, stages.MENU, events.MENU, view.MENU, signing.MENU, lab.MENU, helping.MENU)
 
 
 def commands_in(entries: Iterable[Entry]) -> Iterator[Command]:
@@ -30,6 +31,9 @@ class Menus:
         self.actions: dict[str, QAction] = {}
         for menu in MENUS:
             self._fill(window.menuBar().addMenu(menu.text), menu)
+        self._keys = HeldKeys(window)
+        window.winId()  # makes the native window, which sees each key before the shortcuts do
+        window.windowHandle().installEventFilter(self._keys)
 
     def keys_of(self, name: str) -> str:
         return self.actions[name].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
@@ -55,9 +59,13 @@ class Menus:
                 action = self.actions[entry.name] = menu.addAction(entry.text)
                 action.setAutoRepeat(entry.repeats)
                 action.setCheckable(bool(entry.checked))
-                action.triggered.connect(lambda _=False, entry=entry: self._window.attempt(entry.run, self._window))
+                action.triggered.connect(lambda _=False, entry=entry: self._run(entry))
             else:
                 menu.addSeparator()
+
+    def _run(self, command: Command) -> None:
+        if command.repeats or not self._keys.is_held:
+            self._window.attempt(command.run, self._window)
 
     def _opening(self, menu: QMenu, submenu: Submenu) -> None:
         if submenu.fill:

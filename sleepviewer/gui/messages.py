@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from sleepviewer.gui.actions import exchange, scorers, signing
+from sleepviewer.gui.actions import exchange, scorers
 from sleepviewer.gui.banners import Banner
 from sleepviewer.gui.plain import ask
 from sleepviewer.review.review import OPEN_ELSEWHERE
+from sleepviewer.review.store import RIVAL_MARK
 from sleepviewer.review.worklist import holds_work, progress_of
 
 if TYPE_CHECKING:
@@ -18,17 +19,18 @@ def night_banners(window: "Window") -> Iterator[Banner]:
     yield from _access(window)
     yield from _saving(window)
     desk = window.desk
-    if problem := desk.night.read_problem:
+    if problem := max(desk.night.read_problems.values()):
         yield Banner(
             f"The recording cannot be read, so nothing is scored until it is back: {problem}", "red", closable=False
         )
-    yield from (Banner(text, "amber") for text in desk.analysis.failures.values())
+    remedies = {"staging": {"Channels…": window.menus.actions["channels"].trigger}}
+    yield from (Banner(text, "amber", remedies.get(job)) for job, text in desk.analysis.failures.items())
     if desk.night.review.blind:
         return
     if notices := desk.analysis.notices:
         more = {f"All {len(notices)} notices": lambda: ask(window, "Notices", "\n\n".join(notices))}
         yield Banner(notices[0], "amber", more if len(notices) > 1 else None)
-    if not desk.night.review.read_only and not desk.night.review.work.decisions:
+    if not desk.night.review.read_only:
         yield from _offers(window)
 
 
@@ -45,9 +47,13 @@ def _access(window: "Window") -> Iterator[Banner]:
         text = f"Read-only: {review.unreadable}. The file is left as it is."
         yield Banner(text, "red", {"Keep it under another name and start anew": start_anew}, closable=False)
     elif signature := review.signed and review.document().signatures[-1]:
-        answers = {"Report…": lambda: signing.write_report(window), "Amend…": lambda: signing.amend(window)}
+        actions = (window.menus.actions[name] for name in ("report", "amend"))
+        answers = {action.text(): action.trigger for action in actions if action.isEnabled()}
         text = f"Signed by {signature.scorer} on {signature.time:%Y-%m-%d at %H:%M}. Changes need an amendment."
         yield Banner(text, "green", answers, closable=False)
+    elif amendments := review.document().amendments:
+        text = f"An amendment is open ({amendments[-1].text}). The review is unsigned until it is signed again."
+        yield Banner(text, "amber", {"Check and sign…": window.menus.actions["sign"].trigger})
 
 
 def _saving(window: "Window") -> Iterator[Banner]:
@@ -65,16 +71,20 @@ def _saving(window: "Window") -> Iterator[Banner]:
 
 
 def _offers(window: "Window") -> Iterator[Banner]:
-    analysis = window.desk.analysis
-    if others := [each for each in analysis.other_reviews if holds_work(each)]:
+    analysis, is_begun = window.desk.analysis, bool(window.night.review.work.decisions)
+    if others := [
+        each
+        for each in analysis.other_reviews
+        if (each.signed or RIVAL_MARK in each.scorer if is_begun else holds_work(each))
+    ]:
         names = "; ".join(f"{each.scorer} ({progress_of(each)})" for each in others)
-        yield Banner(
-            f"This night has been worked on by {names}.", answers={"Reviews…": partial(scorers.choose, window)}
-        )
-    if found := analysis.scorings_beside:
+        answers = {f"I am {others[0].scorer}": partial(scorers.become, window, others[0].scorer)}
+        yield Banner(f"Also reviewed by {names}.", answers={**answers, "Reviews…": partial(scorers.choose, window)})
+    if (found := analysis.scorings_beside) and not is_begun:
         names = ", ".join(
-            "in the recording" if path == window.night.recording.path else path.name for path in found[:3]
+            "the recording's annotations" if path == window.night.recording.path else path.name for path in found[:3]
         )
         yield Banner(
-            f"This night has a scoring: {names}.", answers={"Import…": partial(exchange.import_scoring, window)}
+            f"There is a scoring of this night in {names}.",
+            answers={"Import…": partial(exchange.import_scoring, window)},
         )

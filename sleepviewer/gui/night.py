@@ -49,7 +49,8 @@ class Night(QObject):
         self.passed_over: set[int] = set()  # doubtful epochs that were left undecided
         self.range_start: int | None = None
         self.shows_slow_waves = True
-        self.read_problem = ""  # why the page is not on the screen
+        self.only_pane: Pane | None = None
+        self.read_problems: dict[Pane, str] = {"upper": "", "lower": ""}
         self.all_lanes = Lanes(self.recording)
         self.montage = last_montage(self.recording, review.scorer)
         self.lanes: list[Lane] = self.all_lanes.of(self.montage)
@@ -81,6 +82,7 @@ class Night(QObject):
 
     def go_to_time(self, time_s: float) -> None:
         self.centre_s = self.centre_for(time_s)
+        self.selected = None  # or a key meant to add an event would change the last one
         self.review.epoch = min(self.epoch, max(self.recording.epoch_count - 1, 0))
         self._mark_shown()
         self.autosave.soon()
@@ -99,9 +101,9 @@ class Night(QObject):
         return True
 
     def select(self, event: Event | None, *, show: bool = False) -> None:
-        self.selected = event
         if event and show:
             self.go_to_time(event.onset_s + min(event.duration_s, EPOCH_S) / 2)
+        self.selected = event
         self.selection_changed.emit()
 
     def set_montage(self, montage: Montage) -> None:
@@ -110,13 +112,13 @@ class Night(QObject):
         remember_montage(montage, self.recording, self.review.scorer)
         self.display_changed.emit()
 
-    def change_trace(self, old: Trace, new: Trace) -> None:
-        traces = tuple(new if each == old else each for each in self.montage.traces)
+    def change_trace(self, lane: Lane, new: Trace) -> None:
+        traces = tuple(new if at == lane.position else each for at, each in enumerate(self.montage.traces))
         self.set_montage(replace(self.montage, traces=traces))
 
-    def set_read_problem(self, problem: str) -> None:
-        if problem != self.read_problem:
-            self.read_problem = problem
+    def set_read_problem(self, pane: Pane, problem: str) -> None:
+        if problem != self.read_problems[pane]:
+            self.read_problems[pane] = problem
             self.readability_changed.emit()
 
     def relearn(self) -> None:

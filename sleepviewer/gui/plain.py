@@ -26,7 +26,12 @@ def as_menu_text(text: str) -> str:
 
 
 def ask(
-    parent: QWidget, title: str, text: str, answers: Mapping[str, Callable[[], object]] | None = None, details: str = ""
+    parent: QWidget,
+    title: str,
+    text: str,
+    answers: Mapping[str, Callable[[], object]] | None = None,
+    details: str = "",
+    leave: str = "Cancel",
 ) -> QMessageBox:
     """Show a message, with a button for each answer and one to cancel. Without answers it only informs."""
     box = QMessageBox(parent, textFormat=Qt.TextFormat.PlainText)
@@ -38,6 +43,6 @@ def ask(
         button = box.addButton(as_menu_text(answer), QMessageBox.ButtonRole.AcceptRole)
         button.clicked.connect(lambda _=False, act=act: act())
     # Space scores epochs, so one pressed a moment too late must not answer a question.
-    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel if answers else QMessageBox.StandardButton.Ok))
+    box.setDefaultButton(box.addButton(leave if answers else "Close", QMessageBox.ButtonRole.RejectRole))
     box.open()
     return box

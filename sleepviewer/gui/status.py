@@ -84,5 +84,5 @@ class JobProgress(QWidget):
         job = next((job for jobs in self._watched for job in jobs.shown.values()), None)
         self.setVisible(bool(job))
         if job:
-            self.step.setText(f"{job.title}…")
+            self.step.setText(f"{job.progress[1] or job.title}…")
             self._bar.setValue(round(100 * job.progress[0]))

@@ -30,6 +30,7 @@ _EVENT_HUES = {
 class Theme:
     paper: str
     panel: str
+    field: str  # behind what is typed or ticked
     line: str
     grid: str
     hues: dict[str, str]
@@ -66,7 +67,8 @@ class Theme:
         role = QPalette.ColorRole
         for roles, colour in (
             ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), self.ink),
-            ((role.Base, role.ToolTipBase, role.HighlightedText), QColor(self.paper)),
+            ((role.Base, role.ToolTipBase), QColor(self.field)),
+            ((role.HighlightedText,), QColor(self.paper)),
             ((role.AlternateBase,), QColor(self.panel)),
             ((role.Highlight, role.Link, role.Accent), self.hue("blue")),
             ((role.PlaceholderText,), self.muted),
@@ -81,6 +83,7 @@ class Theme:
 LIGHT = Theme(
     paper="#ffffff",
     panel="#f3f5f8",
+    field="#ffffff",
     line="#cfd5de",
     grid="#eceff3",
     hues={
@@ -89,7 +92,7 @@ LIGHT = Theme(
         "blue": "#0a64a8",
         "green": "#087a5c",
         "red": "#c44400",
-        "amber": "#c98600",
+        "amber": "#b07400",
         "brown": "#80601c",
         "purple": "#9c3f86",
     },
@@ -105,6 +108,7 @@ LIGHT = Theme(
 DARK = Theme(
     paper="#12161c",
     panel="#1d232c",
+    field="#2f3947",
     line="#3a4452",
     grid="#1f2630",
     hues={

@@ -13,6 +13,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from sleepviewer.gui.worker import Send, Work, perform, serve
 
 _POLL_S = 0.05
+_PATIENCE_S = 10  # a thread may be stuck on a network share
 
 
 def serial_executor(name: str) -> ThreadPoolExecutor:
@@ -76,7 +77,7 @@ class Jobs(QObject):
         for name in list(self._current):
             self.cancel(name)
         for thread in self._threads:
-            thread.join()
+            thread.join(_PATIENCE_S)
 
     def _finish(self, name: str) -> Job:
         _, job = self._current.pop(name)
@@ -118,7 +119,7 @@ def _run_apart(job: Job, send: Send) -> None:
                 kind, value = reader.recv()
                 send(kind, value)
     except (EOFError, OSError):
-        send("failed", "the background process stopped, perhaps for lack of memory")
+        send("failed", "the background process stopped unexpectedly")
     finally:
         if process.pid:
             process.terminate()

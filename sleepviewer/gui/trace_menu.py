@@ -35,7 +35,7 @@ def show_trace_menu(window: "Window", at: QPoint, lane: Lane | None, time_s: flo
         menu.addSeparator()
     if lane:
         for text, changed in _variants(lane.trace, window.settings.mains_hz).items():
-            menu.addAction(text, partial(window.night.change_trace, lane.trace, changed))
+            menu.addAction(text, partial(window.night.change_trace, lane, changed))
     menu.addAction(actions["traces"])
     menu.popup(at)
 

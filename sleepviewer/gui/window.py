@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from sleepviewer.indices.figure import Figure
 
 _RECENT_FILES = 10
+_RESUMABLE_JOBS = ("upcoming", "demo")
 _MESSAGE_MS = 6000
 _HINTS = {
     "accept": "accept",
@@ -185,10 +186,22 @@ class Window(QMainWindow):
                 ask(self, "Unexpected error", text, details="".join(traceback.format_exception(error)))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self._leave_night(self.close):
+        def stop_and_close() -> None:
             self.jobs.close()
-        else:
-            event.ignore()
+            self.close()
+
+        if running := [job.title for name, job in self.jobs.shown.items() if name not in _RESUMABLE_JOBS]:
+            ask(
+                self,
+                "Still at work",
+                f"{running[0]} has not finished.",
+                {"Stop it and quit": stop_and_close},
+                leave="Wait",
+            )
+        elif self._leave_night(self.close):
+            self.jobs.close()
+            return
+        event.ignore()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -246,6 +259,8 @@ class Window(QMainWindow):
         keys = self.menus.keys_of
         stages = " ".join(keys(f"stage_{stage}") for stage in ("W", "N1", "N2", "N3", "R"))
         hints = [f"{stages}: score", *(f"{keys(name)}: {meaning}" for name, meaning in _HINTS.items())]
+        if self._desk and self.night.review.blind:
+            hints = [hints[0], "Blind: suggestions, imports and comparisons are off"]
         self.message.setText("      ".join(hints) if self._desk else "")
 
     def _show_trace_menu(self, *place: Any) -> None:

@@ -39,7 +39,7 @@ class Worklist(QWidget):
             }
         )
         self.table.verticalHeader().setDefaultSectionSize(30)
-        self.table.horizontalHeader().setMinimumSectionSize(130)
+        self.table.horizontalHeader().setMinimumSectionSize(96)
         self.table.activated.connect(self._open, Qt.ConnectionType.QueuedConnection)
         self._summary = label("Reading the folder…")
         title = label(folder.absolute().name)

@@ -73,6 +73,10 @@ def _epochs(timeline: Timeline) -> Iterator[Check]:
     scoring, sleep = timeline.scoring, timeline.sleep
     suggested = np.array([status is Status.SUGGESTED for status in scoring.statuses], bool)
     suggested = fitted(suggested, len(scoring.stages), False)
+    unseen = fitted(
+        np.array([status is Status.ACCEPTED_RANGE for status in scoring.statuses], bool), len(suggested), False
+    )
+    unseen |= suggested
     last = sleep.last_sleep
     landmarks = (
         ("Sleep onset", sleep.sleep_onset, 0),
@@ -80,8 +84,11 @@ def _epochs(timeline: Timeline) -> Iterator[Check]:
         ("The final awakening", last, 1),
     )
     for name, epoch, following in landmarks:
-        if epoch is not None and suggested[epoch : min(epoch + 1 + following, sleep.epochs.stop)].any():
-            yield Check(f"{name} is not reviewed", (epoch if suggested[epoch] else epoch + 1) * EPOCH_S)
+        if epoch is not None and unseen[epoch : min(epoch + 1 + following, sleep.epochs.stop)].any():
+            place = epoch if unseen[epoch] else epoch + 1
+            yield Check(
+                f"{name} is {'not reviewed' if suggested[place] else 'only accepted with a range'}", place * EPOCH_S
+            )
     if not sleep.epochs and not sleep.not_scored_min:
         yield Check("No epoch is staged", sleep.start_s)
     if sleep.not_scored_min:

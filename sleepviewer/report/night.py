@@ -6,9 +6,7 @@ from pathlib import Path
 from sleepviewer.core import (
     POSITIONS,
     SILENT,
-    FormatError,
     Kind,
-    Lights,
     Monitor,
     Recording,
     Rules,
@@ -18,7 +16,7 @@ from sleepviewer.core import (
 )
 from sleepviewer.core.files import refuse_to_overwrite
 from sleepviewer.formats.scorings.options import NO_CHOICES, ReadOptions
-from sleepviewer.formats.scorings.reading import embedded_scoring
+from sleepviewer.formats.scorings.reading import embedded_scoring, night_marks
 from sleepviewer.report.one_night.pages import night_document
 from sleepviewer.report.one_night.study import Study, study_of
 from sleepviewer.report.writing import check_report_path, write_as
@@ -84,16 +82,8 @@ def _scoring(path: Path, recording: Recording | None, options: ReadOptions, scor
 
 def _with_marks_of(recording: Recording, scoring: Scoring) -> Scoring:
     """Fill in the lights and positions that the night staff marked in the recording, as a new review does."""
-    try:
-        marks = embedded_scoring(recording)
-    except FormatError:
-        return scoring
-    own = scoring.lights
-    lights = Lights(
-        marks.lights.off_s if own.off_s is None else own.off_s, marks.lights.on_s if own.on_s is None else own.on_s
-    )
-    in_order = lights.off_s is None or lights.on_s is None or lights.off_s < lights.on_s
-    if lights != own and in_order:
+    marks = night_marks(recording)
+    if (lights := scoring.lights.filled_from(marks.lights)) != scoring.lights:
         scoring = replace(
             scoring, lights=lights, notices=(*scoring.notices, "Lights marks are taken from the recording.")
         )

@@ -20,8 +20,9 @@ def consensus_draft(scorings: Sequence[Scoring]) -> Scoring:
     """Return the stages and events that all scorers gave as settled, and the majority's or anyone's as suggestions."""
     hypnograms = [personal_stages(scoring) for scoring in scorings]
     stages, disputed = majority_vote(hypnograms), set(disagreements(hypnograms))
+    looked_at = {at for each in scorings for at, status in enumerate(each.statuses) if _was_looked_at(status)}
     statuses = (
-        Status.NOT_SCORED if not stage else Status.SUGGESTED if epoch in disputed else Status.IMPORTED
+        Status.NOT_SCORED if not stage else Status.SUGGESTED if epoch in disputed else _settled(epoch in looked_at)
         for epoch, stage in enumerate(stages)
     )
     lights = next((scoring.lights for scoring in scorings if scoring.lights != Lights()), Lights())
@@ -37,4 +38,16 @@ def _events(scorings: Sequence[Scoring]) -> tuple[Event, ...]:
     for events in own:
         pooled += new_suggestions(events, pooled)
     disputed = {event for events in own for event in new_suggestions(pooled, events)}
-    return tuple(replace(event, status=Status.SUGGESTED if event in disputed else Status.IMPORTED) for event in pooled)
+    return tuple(
+        replace(event, status=Status.SUGGESTED if event in disputed else _settled(_was_looked_at(event.status)))
+        for event in pooled
+    )
+
+
+def _was_looked_at(status: Status) -> bool:
+    return status.by_person and status != Status.ACCEPTED_RANGE
+
+
+def _settled(looked_at: bool) -> Status:
+    """Scorers who accepted the same model's answer unseen agree, but have not checked it."""
+    return Status.IMPORTED if looked_at else Status.ACCEPTED_RANGE

@@ -53,7 +53,9 @@ class Header(Struct, frozen=True, kw_only=True):
 class Document(Header, frozen=True, kw_only=True):
     recording: ReviewedRecording
     scorer: str
+    revision: int = 0  # counts changes, also those that share a log entry
     blind: bool = False
+    marks_taken: bool = False  # the recording's own lights and notes have been copied in
     epoch: Epoch = 0  # where the scorer stopped
     sheet: Sheet = Sheet()
     decisions: dict[Epoch, Decision] = {}
@@ -67,6 +69,10 @@ class Document(Header, frozen=True, kw_only=True):
     log: tuple[LogEntry, ...] = ()
     prediction: Prediction | None = None
     first_look: bool = False  # the prediction is from the best channels alone, and the rest were never done
+
+    @property
+    def changed(self) -> dt.datetime:
+        return (self.log[-1].time if self.log else dt.datetime(2000, 1, 1)).astimezone()
 
     @property
     def signed(self) -> bool:

@@ -1,11 +1,12 @@
 """Each kind of change that a person can make, as an `Edit` for `Review.apply`."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from sleepviewer.core import EPOCH_S, Event, Lights, ReviewError, Stage, Status
+from sleepviewer.core import BREATHING_EVENTS, EPOCH_S, Event, EventType, Lights, ReviewError, Stage, Status
 from sleepviewer.review.work import Decision, Edit, ImportedSuggestions
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def accept_range(review: "Review", epochs: range) -> Edit:
 
 
 def set_lights(review: "Review", lights: Lights) -> Edit:
-    if lights.off_s is not None and lights.on_s is not None and lights.off_s >= lights.on_s:
+    if not lights.in_order:
         raise ReviewError("Lights off must come before lights on")
     off, on = (
         "not marked" if at_s is None else review.recording.start.clock(at_s) for at_s in (lights.off_s, lights.on_s)
@@ -78,13 +79,25 @@ def delete_event(review: "Review", event: Event) -> Edit:
     return Edit(summary, _epoch(review, event), added=_rejection(event), removed=frozenset({event}))
 
 
-def accept_events(review: "Review", events: Collection[Event]) -> Edit:
-    """Accept suggested events. Several at once are on record as such."""
-    pending = [event for event in events if event.status == Status.SUGGESTED]
-    if len(pending) == 1:
-        accepted = replace(pending[0], status=Status.ACCEPTED)
-        return Edit(f"Accepted {_name(review, accepted)}", _epoch(review, accepted), added=frozenset({accepted}))
-    added = frozenset(replace(event, status=Status.ACCEPTED_RANGE) for event in pending)
+def accept_event(review: "Review", event: Event, seen: Iterable[Event] = ()) -> Edit:
+    """Accept a suggested event. A breathing event takes along its desaturation, if that is among those `seen`."""
+    latest_s = event.end_s + review.work.sheet.rules.desaturation_lag_s
+    falls = (
+        each
+        for each in seen
+        if each.type == EventType.DESATURATION and event.onset_s <= each.onset_s and each.end_s <= latest_s
+    )
+    chosen = [event, *islice(falls, int(event.type in BREATHING_EVENTS))] if event.status == Status.SUGGESTED else []
+    added = [replace(each, status=Status.ACCEPTED) for each in chosen if each.status == Status.SUGGESTED]
+    summary = "Accepted " + " and ".join(_name(review, each) for each in added)
+    return Edit(summary, _epoch(review, event), added=frozenset(added))
+
+
+def accept_events(events: Iterable[Event]) -> Edit:
+    """Accept suggested events, on record as accepted at once."""
+    added = frozenset(
+        replace(event, status=Status.ACCEPTED_RANGE) for event in events if event.status == Status.SUGGESTED
+    )
     return Edit(f"Accepted {len(added)} suggested events at once", added=added)
 
 

@@ -1,11 +1,10 @@
 """Another scoring, taken into a review as one edit."""
 
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from sleepviewer.core import NIGHT_NOTES, FormatError, Lights, Scoring, Status
+from sleepviewer.core import NIGHT_NOTES, Scoring, Status
 from sleepviewer.detection.merging import new_suggestions
 from sleepviewer.review.document import Document
 from sleepviewer.review.saved import scoring_of
@@ -20,15 +19,17 @@ def import_scoring(
 ) -> Edit:
     """Take in a scoring that is aligned to the recording.
 
-    What was automatic in it stays a suggestion. Decisions already made stay, unless `overwrite` is set.
+    What was automatic in it stays a suggestion. Marks already made stay, and so do decisions unless
+    `overwrite` is set.
     """
     count, work = review.recording.epoch_count, review.work
     decisions: dict[int, Decision | None] = {}
     suggested = list(work.sheet.imported.stages if work.sheet.imported else (None,) * count)
-    for epoch, (stage, status) in enumerate(zip(scoring.stages[:count], scoring.statuses, strict=False)):
+    given = list(zip(scoring.stages[:count], scoring.statuses, strict=False))
+    for epoch, (stage, status) in enumerate(given):
         if stage and (as_suggestions or not status.by_person):
             suggested[epoch] = stage
-        elif stage and (overwrite or epoch not in work.decisions):
+        elif stage and (not (own := work.decisions.get(epoch)) or (overwrite and own.stage != stage)):
             decisions[epoch] = Decision(stage, status, scoring.scorer)
 
     theirs = [event for event in scoring.events if event.status.by_person and not as_suggestions]
@@ -37,8 +38,8 @@ def import_scoring(
     pending = [event for event in scoring.events if (as_suggestions or not event.status.by_person)]
     events = tuple(replace(event, status=Status.SUGGESTED) for event in pending if event not in added)
 
-    sheet = _merged_sheet(work.sheet, scoring, overwrite=overwrite, as_suggestions=as_suggestions)
-    if any(suggested) or events:
+    sheet = _merged_sheet(work.sheet, scoring, overwrite=False, as_suggestions=as_suggestions)
+    if events or any(stage and (as_suggestions or not status.by_person) for stage, status in given):
         origin = source if as_suggestions else scoring.model or source
         earlier = work.sheet.imported.events if work.sheet.imported else ()
         events = (*events, *new_suggestions(earlier, events))
@@ -60,7 +61,9 @@ def take_over(review: "Review", other: Document, *, as_own: bool = False) -> Edi
         f"Took over {len(decisions)} decisions from the review of {other.scorer}",
         decisions=decisions,
         added=frozenset(new_suggestions(other.events, own.events)),
-        sheet=replace(sheet, imported=sheet.imported or other.sheet.imported),
+        sheet=replace(
+            sheet, imported=sheet.imported or other.sheet.imported, rules=(other.sheet if as_own else sheet).rules
+        ),
     )
 
 
@@ -72,26 +75,19 @@ def conflicts(review: "Review", scoring: Scoring) -> int:
 
 def recording_marks(review: "Review") -> Edit:
     """Return the lights and night notes among the recording's annotations. A blind review gets the lights alone."""
-    from sleepviewer.formats.scorings.reading import read_scoring
+    from sleepviewer.formats.scorings.reading import night_marks
 
-    with suppress(FormatError):
-        embedded = read_scoring(review.recording.path, review.recording)
-        notes = tuple(event for event in embedded.events if event.type in NIGHT_NOTES and event.status.by_person)
-        marks = Scoring(lights=embedded.lights, events=() if review.blind else notes)
-        return import_scoring(review, marks, "the recording's marks")
-    return Edit("")
+    marks = night_marks(review.recording)
+    return import_scoring(review, Scoring(lights=marks.lights) if review.blind else marks, "the recording's marks")
 
 
 def _merged_sheet(sheet: Sheet, scoring: Scoring, *, overwrite: bool, as_suggestions: bool) -> Sheet:
-    def pick(ours: float | None, theirs: float | None) -> float | None:
-        return theirs if ours is None or (overwrite and theirs is not None) else ours
-
-    off_s, on_s = pick(sheet.lights.off_s, scoring.lights.off_s), pick(sheet.lights.on_s, scoring.lights.on_s)
-    in_order = off_s is None or on_s is None or off_s < on_s
+    theirs_first = overwrite and scoring.lights.in_order
+    starts_s = (scoring.treatment_start_s, sheet.treatment_start_s)[:: 1 if overwrite else -1]
     return replace(
         sheet,
-        lights=Lights(off_s, on_s) if in_order else sheet.lights,
-        treatment_start_s=pick(sheet.treatment_start_s, scoring.treatment_start_s),
+        lights=scoring.lights.filled_from(sheet.lights) if theirs_first else sheet.lights.filled_from(scoring.lights),
+        treatment_start_s=next((start_s for start_s in starts_s if start_s is not None), None),
         completed=sheet.completed if as_suggestions else sheet.completed | scoring.completed,
         notes=sheet.notes if scoring.notes in sheet.notes else f"{sheet.notes}\n\n{scoring.notes}".strip(),
         alpha=sheet.alpha or scoring.alpha,

@@ -57,7 +57,6 @@ class Review:
         if not self.scorer:
             raise ReviewError("The scorer's name is empty")
         self.store = ReviewStore(recording, self.scorer)
-        self.revision = 0  # counts the changes that must be saved
         self._in_background = in_background
         self._listeners: list[Callable[[Change], object]] = []
         self._settings = load_settings()
@@ -84,9 +83,8 @@ class Review:
             saved = self.store.load()
         except UnreadableReview as error:
             saved, self.unreadable, self.locked_out = None, error, str(error)
-        self.is_new = saved is None
         self._record = record = saved or self._blank  # what has no faster home below
-        self.scorer = record.scorer
+        self.scorer, self.revision = record.scorer, record.revision
         self.epoch = min(record.epoch, max(self.recording.epoch_count - 1, 0))
         self.work = Work(dict(record.decisions), set(record.events), record.sheet)
         self.suggestions = Suggestions(record.prediction, record.suggestions, record.shown)
@@ -99,13 +97,16 @@ class Review:
 
     def adopt_recording_marks(self) -> None:
         """Begin a new review with the lights and the night's notes that the recording itself holds."""
-        is_new, self.is_new = self.is_new, False
-        if is_new and not self.unreadable and self.recording.annotations:
+        if self._record.marks_taken or self.unreadable or self.signed:
+            return
+        self._record = replace(self._record, marks_taken=True)
+        if self.recording.annotations:
             from sleepviewer.review.importing import recording_marks
 
-            change = _change_of(self.work.apply(recording_marks(self)))
-            self._derive(change)
-            self._announce(change)
+            if change := _change_of(self.work.apply(recording_marks(self))):
+                self.revision += 1
+                self._derive(change)
+                self._announce(change)
 
     def close(self) -> None:
         """Let another window or program write to the review."""
@@ -177,6 +178,7 @@ class Review:
         """Return a snapshot, which any thread may save."""
         return replace(
             self._record,
+            revision=self.revision,
             epoch=self.epoch,
             sheet=self.work.sheet,
             decisions=dict(self.work.decisions),
@@ -263,13 +265,23 @@ class Review:
         self._record = replace(self._record, prediction=prediction, first_look=first_look)
         self.suggestions.set_prediction(prediction)
         if not keep_shown:
-            self.suggestions.forget_shown()
+            # The epoch on the screen keeps its suggestion, or Space might accept one that came a moment before.
+            self.suggestions.shown = {
+                at: stage for at, stage in self.suggestions.shown.items() if at == self.epoch and self._in_background
+            }
         self._changed(Change.SUGGESTIONS, f"Staged by {prediction.model} from {', '.join(prediction.lost)}")
 
     def set_detections(self, detections: Detections) -> None:
         self._require_suggestions()
         self._record = replace(self._record, detections=detections)
         self._changed(Change.EVENTS, f"The detectors suggested {len(detections.events)} events")
+
+    def borrow(self, other: Document) -> None:
+        """Take what the models found for another review of the night, where this one has nothing of theirs yet."""
+        if other.prediction and not other.first_look and not self.prediction:
+            self.set_prediction(other.prediction)
+        if other.detections and not self.detections:
+            self.set_detections(other.detections)
 
     def pending_lesson(self) -> Lesson | None:
         return None if self.signed else self.suggestions.pending_lesson(self.work)
@@ -297,7 +309,7 @@ class Review:
         if not source:
             return None
         edit, shown_count = source.pop()
-        if source is self._undo:
+        if source is self._undo and edit.decisions:
             # Epochs seen since the edit may hold what was learned from it.
             self.suggestions.forget_shown(keep=shown_count)
         target.append((self.work.apply(edit), len(self.suggestions.shown)))
@@ -347,4 +359,4 @@ def _change_of(edit: Edit) -> Change:
 
 
 def _now() -> dt.datetime:
-    return dt.datetime.now().astimezone().replace(microsecond=0)
+    return dt.datetime.now().astimezone()

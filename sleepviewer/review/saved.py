@@ -7,7 +7,7 @@ from pathlib import Path
 from sleepviewer.core import Event, Recording, Scoring, Status
 from sleepviewer.detection.merging import new_suggestions
 from sleepviewer.review.document import Detections, Document, UnreadableReview, read_document
-from sleepviewer.review.store import REVIEW_SUFFIX, ReviewStore, spare_folder
+from sleepviewer.review.store import REVIEW_SUFFIX, ReviewStore, reviews_under_old_names, spare_folder
 from sleepviewer.review.work import Sheet, event_order
 
 __all__ = ["REVIEW_SUFFIX", "saved_documents", "saved_scorings", "scoring_of", "scoring_of_review_file"]
@@ -15,21 +15,21 @@ __all__ = ["REVIEW_SUFFIX", "saved_documents", "saved_scorings", "scoring_of", "
 
 def review_files(recording: Recording) -> list[Path]:
     beside = recording.path.parent.glob(f"{glob.escape(recording.path.name)}.*{REVIEW_SUFFIX}")
-    return [*beside, *spare_folder(recording).glob(f"*{REVIEW_SUFFIX}")]
+    return [*reviews_under_old_names(recording), *beside, *spare_folder(recording).glob(f"*{REVIEW_SUFFIX}")]
 
 
 def saved_documents(recording: Recording, *, skip_unreadable: bool = False) -> list[Document]:
     """Return every scorer's review of a night, the last one changed first."""
     latest: dict[str, Document] = {}
     for path in review_files(recording):
-        with suppress(*([UnreadableReview] if skip_unreadable else [])):
+        with suppress(*([UnreadableReview, OSError] if skip_unreadable else [])):
             document = read_document(path)
             if document.recording.fingerprint != recording.fingerprint:
                 raise UnreadableReview(f"{path.name} was made for another recording of the same name")
             scorer = document.scorer.casefold()
             # Where there are two copies, the store knows which one counts.
             latest[scorer] = (scorer in latest and ReviewStore(recording, scorer).load()) or document
-    return sorted(latest.values(), key=lambda found: found.log[-1].time.timestamp() if found.log else 0, reverse=True)
+    return sorted(latest.values(), key=lambda found: found.changed, reverse=True)
 
 
 def saved_scorings(recording: Recording) -> list[Scoring]:

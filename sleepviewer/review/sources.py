@@ -68,7 +68,7 @@ def _latest(reviews: list[Scoring]) -> Scoring | None:
     chosen = next(iter(worked_on or [review for review in reviews if any(review.stages) or review.events]), None)
     if chosen and len(worked_on) > 1:
         others = ", ".join(review.scorer for review in worked_on[1:])
-        notice = f"This is the latest review, by {chosen.scorer}. Pass --scorer for that of {others}."
+        notice = f"This is the latest review, by {chosen.scorer}. There are also reviews by {others}."
         return replace(chosen, notices=(*chosen.notices, notice))
     return chosen
 

@@ -1,11 +1,14 @@
 """Where one scorer's review of one night is kept, and who may write to it."""
 
 import datetime as dt
+import time
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
+from msgspec.structs import replace
 
 from sleepviewer.core import Recording, ReviewError
 from sleepviewer.core.errors import describe
@@ -13,11 +16,25 @@ from sleepviewer.core.files import file_name_part, remove_scratch_files, user_fo
 from sleepviewer.review.document import Document, UnreadableReview, encode, read_document
 
 REVIEW_SUFFIX = ".review.json"
+RIVAL_MARK = " (copy of "
+_READER_S = 0.04
+_HEAD_BYTES = 256  # the fingerprint lies within these
 
 
 def spare_folder(recording: Recording) -> Path:
     """Return where this night's reviews go while they cannot be written beside the recording."""
     return user_folder() / "reviews" / file_name_part(recording.fingerprint)
+
+
+def reviews_under_old_names(recording: Recording) -> Iterator[Path]:
+    """Yield this night's reviews that were left behind in its folder when the recording was renamed."""
+    with suppress(OSError):
+        names = {path.name for path in recording.path.parent.iterdir()}
+        for name in sorted(names):
+            if name.endswith(REVIEW_SUFFIX) and name.rsplit(".", 3)[0] not in names:
+                with suppress(OSError), recording.path.with_name(name).open("rb") as file:
+                    if recording.fingerprint.encode() in file.read(_HEAD_BYTES):
+                        yield recording.path.with_name(name)
 
 
 class ReviewStore:
@@ -29,7 +46,7 @@ class ReviewStore:
         self.spare = spare_folder(recording) / name
         self.path = self.home
         self.why_spare = ""
-        self._fingerprint = recording.fingerprint
+        self._recording = recording
         self._locks: dict[Path, BaseFileLock] = {}
         self._stamps: dict[Path, tuple[int, int] | None] = {}
 
@@ -54,13 +71,20 @@ class ReviewStore:
                 self._locks.popitem()[1].release()
 
     def load(self) -> Document | None:
-        """Return the later of the saved copies, or `None` for a new review."""
+        """Return the saved copy that counts, or `None` for a new review."""
         self._stamps = {path: _stamp(path) for path in (self.home, self.spare)}
         home, spare = self._read(self.home), self._read(self.spare)
-        if spare and not (home and _continues(home, spare)):
+        if not home and not spare:
+            renamed = (
+                path for path in reviews_under_old_names(self._recording) if path.name.endswith(f".{self.spare.name}")
+            )
+            return next(map(self._read, renamed), None)
+        if spare and not (home and _outranks(home, spare)):
             self.path = self.spare
             self.why_spare = self.why_spare or "it could not be written earlier"
             return spare
+        if home and spare and not _continues(home, spare) and self.spare in self._locks:
+            self._keep_as_rival(spare)
         return home
 
     def save(self, document: Document) -> None:
@@ -93,6 +117,8 @@ class ReviewStore:
         try:
             self._lock(self.home)
             if (found := self._read(self.home)) and not _continues(document, found):
+                if found.signed:
+                    raise ReviewError("The review beside the recording has been signed meanwhile; open the night again")
                 _set_aside(self.home)
             self._stamps[self.home] = _stamp(self.home)
             self._write(self.home, encode(document))
@@ -113,6 +139,21 @@ class ReviewStore:
             except UnreadableReview:
                 _set_aside(path)
 
+    def retire(self) -> None:
+        """Rename the review, so that it no longer counts as its scorer's."""
+        if self.lock():
+            for path in (self.home, self.spare):
+                with suppress(OSError):
+                    _set_aside(path)
+            self.unlock()
+
+    def _keep_as_rival(self, spare: Document) -> None:
+        """Turn a spare copy that the work elsewhere has passed into a review of its own, which can be taken over."""
+        scorer = f"{spare.scorer}{RIVAL_MARK}{spare.changed:%Y-%m-%d %H:%M})"
+        with suppress(OSError):
+            write_atomically(ReviewStore(self._recording, scorer).spare, encode(replace(spare, scorer=scorer)))
+            self.spare.unlink()
+
     def _lock(self, path: Path) -> None:
         if path not in self._locks:
             path.parent.stat()  # filelock would make a vanished folder anew
@@ -129,7 +170,7 @@ class ReviewStore:
             return None
         except OSError as error:
             raise UnreadableReview(describe(error)) from error
-        if document.recording.fingerprint != self._fingerprint:
+        if document.recording.fingerprint != self._recording.fingerprint:
             raise UnreadableReview(f"{path.name} was made for another recording of the same name")
         return document
 
@@ -137,7 +178,11 @@ class ReviewStore:
         # Some network shares ignore locks.
         if _stamp(path) not in (None, self._stamps.get(path)):
             raise OSError(0, "another program has changed the review there", str(path))
-        write_atomically(path, content)
+        try:
+            write_atomically(path, content)
+        except PermissionError:
+            time.sleep(_READER_S)  # Windows replaces no file that anyone, even a virus scanner, is reading
+            write_atomically(path, content)
         self._stamps[path] = _stamp(path)
 
 
@@ -157,7 +202,14 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 
 
 def _continues(later: Document, earlier: Document) -> bool:
-    return later.log[: len(earlier.log)] == earlier.log
+    return later.log[: len(earlier.log)] == earlier.log and later.revision >= earlier.revision
+
+
+def _outranks(home: Document, spare: Document) -> bool:
+    """Where the two have gone separate ways, a signature counts first, and then the later change."""
+    if _continues(home, spare) or _continues(spare, home):
+        return _continues(home, spare)
+    return (home.signed, home.changed) >= (spare.signed, spare.changed)
 
 
 def _set_aside(path: Path) -> None:

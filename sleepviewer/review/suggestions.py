@@ -92,7 +92,7 @@ class Suggestions:
         if self.model and self.stages[epoch] and (stage := self.favoured[epoch]):
             self.shown.setdefault(epoch, stage)
 
-    def forget_shown(self, keep: int = 0) -> None:
+    def forget_shown(self, keep: int) -> None:
         self.shown = dict(islice(self.shown.items(), keep))
 
     def most_doubtful(self, work: Work, skip: Collection[int]) -> int | None:

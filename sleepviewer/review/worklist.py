@@ -15,6 +15,7 @@ class State(StrEnum):
     """From the least far to the furthest."""
 
     UNREADABLE = "Cannot be opened"
+    DAMAGED = "Review unreadable"
     NEW = "New"
     STAGED = "Staged"
     IN_REVIEW = "In review"
@@ -44,7 +45,10 @@ def study_of(path: Path) -> Study:
         recording = open_recording(path)
     except (SleepviewerError, OSError) as error:
         return Study(path, State.UNREADABLE, describe(error))
-    documents = saved_documents(recording, skip_unreadable=True)
+    try:
+        documents = saved_documents(recording)
+    except (SleepviewerError, OSError) as error:
+        return Study(path, State.DAMAGED, describe(error), recording.patient, recording.start, recording.duration_s)
     state = max(map(state_of, documents), key=list(State).index, default=State.NEW)
     detail = "; ".join(f"{each.scorer}: {progress_of(each)}" for each in documents if holds_work(each))
     return Study(path, state, detail, recording.patient, recording.start, recording.duration_s)
@@ -64,7 +68,11 @@ def state_of(document: Document) -> State:
     return State.STAGED if document.prediction else State.NEW
 
 
-def progress_of(document: Document) -> str:
+def reviewed_counts(document: Document) -> tuple[int, int]:
+    """Return how many of the epochs between the lights are decided, and how many there are."""
     counted = document.sheet.lights.epochs(document.recording.epoch_count)
-    done = f"{sum(epoch in counted for epoch in document.decisions)} of {len(counted)} epochs"
-    return f"signed, {done}" if document.signed else done
+    return sum(epoch in counted for epoch in document.decisions), len(counted)
+
+
+def progress_of(document: Document) -> str:
+    return "signed, " * document.signed + "{} of {} epochs".format(*reviewed_counts(document))

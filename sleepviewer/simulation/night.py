@@ -84,13 +84,12 @@ def write_simulated_night(
         if label in channels:
             signals.append(_edf_signal(label, samples, sensors))
     notes = [Annotation(event.onset_s, event.duration_s, event.type.value) for event in (EYES_OPEN, EYES_CLOSED)]
-    marks = [Annotation(LIGHTS_OFF_S, None, "Lights off"), Annotation(plan.lights_on_s, None, "Lights on")]
     edf = edfio.Edf(
         signals,
         patient=edfio.Patient(code=PATIENT_CODE, name="Simulated_night"),
         recording=edfio.Recording(startdate=_START.date, equipment_code="Sleepviewer_simulator"),
         starttime=_START.time,
-        annotations=[edfio.EdfAnnotation(*annotation) for annotation in (*notes, *marks)],
+        annotations=[edfio.EdfAnnotation(*annotation) for annotation in notes],
     )
     with replacing(Path(path)) as scratch:
         edf.write(scratch)

@@ -46,7 +46,7 @@ def test_the_latest_review_with_work_in_it_is_exported(export, tmp_path):
     reviews = {path: path.read_bytes() for path in tmp_path.glob("*.review.json")}
     stages, printed = export(recording)
     assert stages == ["R", "?", "?"]
-    assert "--scorer for that of ab" in printed
+    assert "also reviews by ab" in printed
     assert "2 of 3 epochs not scored" in printed
     assert export(recording, "--scorer", "AB")[0] == export(tmp_path / "night.edf.ab.review.json")[0] == ["W", "U", "?"]
     assert "no review by 'ef'" in export(recording, "--scorer", "ef")[1]

@@ -11,7 +11,7 @@ from sleepviewer.gui.errorlog import log_path
 from sleepviewer.gui.window import Window
 from sleepviewer.review.saved import saved_scorings
 
-PATIENCE_MS = 45_000
+PATIENCE_MS = 120_000
 NO_KEY = Qt.KeyboardModifier.NoModifier
 
 

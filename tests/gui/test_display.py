@@ -62,6 +62,23 @@ def test_the_standard_montage_is_the_aasm_one_in_two_panes(at_night):
     assert [filters[kind] for kind in (Kind.EEG, Kind.EMG_LEG, Kind.EFFORT_THORAX)] == [(0.3, 35), (10, 100), (0.1, 15)]
 
 
+def test_one_trace_is_shown_for_each_role():
+    names = ("C4-M1", "Chin1-Chin2", "Chin3-Chin2", "SpO2", "SaO2", "Nasal Pressure", "Thorax", "RIP Sum", "Pleth")
+    traces = standard_montage(memory_recording(dict.fromkeys(names, (100, [0] * 100))).channels).traces
+    assert [each.signal for each in traces if not each.hidden] == [
+        "C4-M1",
+        "Chin1-Chin2",
+        "Nasal Pressure",
+        "Thorax",
+        "SpO2",
+    ]
+
+
+def test_stages_are_not_scored_while_the_eeg_is_hidden(at_night):
+    at_night.press("F7", "W", "F7", "1", "F7", "2")
+    assert at_night.review.stages[:3] == ["W", "N2", None]
+
+
 def test_one_key_swaps_in_the_backups(at_night):
     at_night.press("B")
     assert labels(at_night)[:4] == ["F3-M2", "C3-M2", "O1-M2", "E1-M2"]

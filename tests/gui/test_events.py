@@ -68,6 +68,11 @@ def test_an_event_is_resized_moved_retyped_and_deleted_step_by_step(at):
     assert scored(at) == [event]
 
 
+def test_a_type_key_adds_an_event_once_the_page_has_turned(at):
+    at.press("O", "O", "Right", "H")
+    assert [event.type for event in scored(at)] == ["Obstructive apnea", "Hypopnea"]
+
+
 def test_a_click_makes_no_event(at):
     at.drag("C4-M1", 305, 305)
     assert not scored(at)
@@ -93,9 +98,10 @@ def test_a_key_never_changes_an_event_that_is_out_of_sight(suggested):
 
 def test_a_page_or_a_list_of_suggestions_is_accepted_at_once(suggested):
     suggested.press("Shift+Return")
+    assert [event.status.by_person for event in scored(suggested)] == [True, False, False]
     suggested.run("accept_listed")
     suggested.click("Accept them")
-    assert [event.status for event in scored(suggested)] == ["accepted", "accepted_range", "accepted_range"]
+    assert [event.status for event in scored(suggested)] == ["accepted_range"] * 3
 
 
 def test_the_list_filters_and_leads_to_its_events(suggested):
@@ -129,7 +135,6 @@ def test_any_type_is_added_from_the_menu_under_the_pointer(at):
 
 def test_the_index_follows_each_edit_and_explains_itself(suggested):
     at = suggested
-    at.run("clear_lights")
     at.review.set_prediction(prediction_of(["N2"] * 25 + ["W"] * 35, 0.99))
     at.wait(lambda: at.desk.analysis.figures["ahi"].value == pytest.approx(2 / (12.5 / 60)))
     at.click_row(at.desk.side.indices, [figure.key for figure in at.desk.side.indices.rows].index("ahi"))

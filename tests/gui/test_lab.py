@@ -5,8 +5,11 @@ import json
 from PySide6.QtTest import QTest
 
 from sleepviewer import open_review
-from sleepviewer.core import Status
+from sleepviewer.core import Event, EventType, Status
 from sleepviewer.formats.scorings.writing import write_scoring
+from sleepviewer.review import edits
+from sleepviewer.review.document import Detections
+from sleepviewer.review.saved import saved_scorings
 from sleepviewer.review.worklist import State
 from tests.predictions import prediction_of
 from tests.recordings import noise_signals, write_edf
@@ -62,13 +65,16 @@ def test_another_scorers_review_is_shown_and_can_be_taken_over(technician, night
 
 def test_work_done_under_the_wrong_name_comes_along(at_night):
     at_night.press("W", "1")
+    at_night.review.set_detections(Detections((Event(50, 15, EventType.HYPOPNEA, status=Status.SUGGESTED),)))
     at_night.window.identity.scorer.click()
-    at_night.dialog.name.setText("ef")
+    QTest.keyClicks(at_night.dialog.focusWidget(), "e f")
     at_night.dialog.carry.setChecked(True)
     at_night.confirm()
     scoring = at_night.review.scoring()
-    assert (scoring.scorer, scoring.earlier_scorers, scoring.reviewed_count) == ("ef", (), 2)
-    assert "ef" in at_night.window.identity.scorer.text()
+    assert (scoring.scorer, scoring.earlier_scorers, scoring.reviewed_count) == ("e f", (), 2)
+    assert scoring.events[-1].status == Status.SUGGESTED
+    assert [each.scorer for each in saved_scorings(at_night.night.recording)] == ["e f"]
+    assert "e f" in at_night.window.identity.scorer.text()
 
 
 def test_blind_mode_shows_no_suggestion_other_scoring_or_patient(technician, night_path):
@@ -85,6 +91,10 @@ def test_blind_mode_shows_no_suggestion_other_scoring_or_patient(technician, nig
     assert not any(at.window.menus.actions[name].isEnabled() for name in ("compare", "import", "stage_again"))
     at.press("W")
     at.wait(lambda: at.saved() and at.saved().blind)
+    at.run("scorer")
+    at.dialog.name.setText("cd")
+    at.confirm()
+    assert at.review.blind and not any(at.review.stages)
 
 
 def test_scorings_are_compared_and_adjudicated(technician, tmp_path):
@@ -142,6 +152,7 @@ def test_from_the_checks_to_a_signed_report_and_an_amendment(at_night, night_pat
     at.dialog.close()
     assert [entry.text for entry in at.review.log].count("Changed the notes") == 1
 
+    at.review.apply(edits.accept_range(at.review, range(9, 11)))
     at.press("Ctrl+K")
     dialog = at.dialog
     at.click_row(
@@ -155,10 +166,12 @@ def test_from_the_checks_to_a_signed_report_and_an_amendment(at_night, night_pat
     dialog.name.setText("AB")
     at.click("Sign")
     at.press("W")
-    assert "Signed by ab" in at.banners and at.review.scoring().statuses[10] == Status.SUGGESTED
+    assert "Signed by ab" in at.banners and at.review.scoring().statuses[10] == Status.ACCEPTED_RANGE
 
     at.will_choose()
     at.press("Ctrl+R")
+    assert not at.window.close()
+    at.click("Wait")
     assert "Wrote" in at.await_message()
     at.dialog.close()
     assert night_path.with_name("night_report.pdf").read_bytes().startswith(b"%PDF")

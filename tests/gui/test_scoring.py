@@ -5,9 +5,10 @@ import sys
 
 import pyedflib
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QKeyEvent
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from sleepviewer.core import Lights, Status
 from sleepviewer.gui.menus import MENUS, commands_in
@@ -18,7 +19,6 @@ from tests.recordings import noise_signals, sine, write_edf
 
 @pytest.fixture
 def staged(at_night):
-    at_night.run("clear_lights")
     at_night.review.set_prediction(prediction_of(["N2"] * 60, [0.3 if at in (20, 40) else 0.99 for at in range(60)]))
     return at_night
 
@@ -31,7 +31,6 @@ def test_each_key_scores_and_advances_before_any_staging(at_night):
 
 
 def test_space_accepts_a_suggestion_and_nothing_else(at_night):
-    at_night.run("clear_lights")
     at_night.press("Space")
     assert (at_night.night.epoch, at_night.review.work.decisions) == (0, {})
     at_night.review.set_prediction(prediction_of(["N1"] * 60))
@@ -51,6 +50,23 @@ def test_keys_work_wherever_the_focus_is(staged):
 def test_only_keys_that_change_nothing_repeat_when_held(at_night):
     repeating = {name for name, action in at_night.window.menus.actions.items() if action.autoRepeat()}
     assert repeating == {"next_page", "previous_page", "next_lower", "previous_lower", "next_event", "previous_event"}
+
+
+def test_a_repeat_that_comes_as_a_release_and_a_press_turns_pages_but_never_scores(at_night):
+    def strike(key, scan_code, pressed_ms, released_ms):
+        for kind, at_ms in ((QEvent.Type.ShortcutOverride, pressed_ms), (QEvent.Type.KeyRelease, released_ms)):
+            event = QKeyEvent(kind, Qt.Key.Key_unknown, Qt.KeyboardModifier.NoModifier, scan_code, 0, 0)
+            event.setTimestamp(at_ms)
+            QApplication.sendEvent(at_night.window.windowHandle(), event)
+            if kind == QEvent.Type.ShortcutOverride:
+                at_night.press(key)
+
+    for times_ms in ((1000, 1500), (1500, 1540), (1540, 1580), (1650, 1700)):
+        strike("2", 11, *times_ms)
+    assert list(at_night.review.work.decisions) == [0, 1]
+    for times_ms in ((2000, 2500), (2500, 2540)):
+        strike("Right", 114, *times_ms)
+    assert at_night.night.epoch == 4
 
 
 def test_no_key_has_two_meanings():

@@ -119,6 +119,40 @@ def test_where_locks_fail_both_writers_work_is_kept(review, night):
     assert len(read_document(review.store.home).decisions) == 2
 
 
+def test_a_stale_spare_copy_does_not_hide_a_review_signed_elsewhere(review, night, monkeypatch, user_folder, tmp_path):
+    review.set_stage(0, "W")
+    with failing_writes(errno.EROFS, night.parent):
+        review.set_stage(1, "N1")
+    review.close()
+    monkeypatch.setenv("SLEEPVIEWER_HOME", str(tmp_path / "another computer"))
+    with open_review(night, "ab") as elsewhere:
+        elsewhere.set_stage(1, "R")
+        elsewhere.sign()
+    monkeypatch.setenv("SLEEPVIEWER_HOME", str(user_folder))
+    again = open_review(night, "ab")
+    assert again.signed and again.stages[1] == "R"
+    assert [(each.scorer[:8], each.stages[1]) for each in saved_scorings(again.recording)] == [
+        ("ab", "R"),
+        ("ab (copy", "N1"),
+    ]
+
+
+def test_notes_typed_while_the_folder_fails_are_kept(review, night):
+    review.apply(edits.set_on_sheet(review, "Notes", notes="P"), merge=True)
+    with failing_writes(errno.EROFS, night.parent):
+        review.apply(edits.set_on_sheet(review, "Notes", notes="Poor signal"), merge=True)
+    review.close()
+    assert open_review(night, "ab").work.sheet.notes == "Poor signal"
+
+
+def test_a_review_follows_its_recording_to_a_new_name(review, night):
+    review.set_stage(0, "R")
+    review.close()
+    with open_review(night.rename(night.with_name("renamed.edf")), "ab") as again:
+        again.set_stage(1, "W")
+    assert [each.stages[:2] for each in saved_scorings(again.recording)] == [("R", "W")]
+
+
 def test_a_review_travels_with_its_recording(review, night, tmp_path):
     review.set_stage(0, "R")
     moved = shutil.copytree(night.parent, tmp_path / "archive")
@@ -151,7 +185,7 @@ def full_review(review):
 
 
 def test_a_review_file_round_trips(full_review):
-    assert encode(read_document(full_review.store.home)) == encode(full_review.document())
+    assert json.loads(encode(read_document(full_review.store.home))) == json.loads(encode(full_review.document()))
 
 
 def test_a_review_of_format_1_opens_whole():

@@ -16,7 +16,7 @@ def test_it_is_a_valid_labelled_file_with_a_full_montage(tmp_path):
     truth = write_simulated_night(path, hours=0.05)
     with pyedflib.EdfReader(str(path)) as reader:
         assert reader.getPatientCode() == "SIMULATED"
-        assert list(reader.readAnnotations()[2]) == ["Eyes open", "Eyes closed", "Lights off", "Lights on"]
+        assert list(reader.readAnnotations()[2]) == ["Eyes open", "Eyes closed"]
     recording = open_recording(path)
     assert is_simulated(path) and not recording.notices and recording.epoch_count == len(truth.stages)
     assert {derivation.label for derivation in standard_derivations(recording.channels)} == set(CHANNELS)

@@ -107,6 +107,6 @@ def review_summary(scoring: Scoring) -> str:
     if scoring.events:
         parts.append(f"{len(scoring.events) - suggested} of {len(scoring.events)} events reviewed")
     if suggested:
-        maker = "Sleepviewer's detectors" if scoring.detected else model
+        maker = "Sleepviewer's detectors" if scoring.detected or not scoring.model else model
         parts.append(f"{suggested} automatic and unreviewed, by {maker}")
     return "; ".join(parts) or "nothing is scored"

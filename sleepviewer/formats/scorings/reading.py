@@ -4,7 +4,7 @@ import csv
 from os import PathLike
 from pathlib import Path
 
-from sleepviewer.core import FormatError, Recording, Scoring
+from sleepviewer.core import NIGHT_NOTES, FormatError, Lights, Recording, Scoring
 from sleepviewer.formats.edf.reader import read_edf
 from sleepviewer.formats.recordings import is_edf
 from sleepviewer.formats.scorings import bids, edf_plus, luna, stage_lists, timed_lines
@@ -50,6 +50,16 @@ def embedded_scoring(holder: Recording, recording: Recording | None = None) -> S
         return scoring_of(edf_plus.sheet_of(holder), recording or (holder if holder.channels else None), NO_CHOICES)
     except FormatError as error:
         raise FormatError(f"{holder.path.name}: {error}") from error
+
+
+def night_marks(recording: Recording) -> Scoring:
+    """Return the lights and notes that the night staff marked in a recording, without any scoring that it carries."""
+    try:
+        embedded = embedded_scoring(recording)
+    except FormatError:
+        return Scoring()
+    notes = tuple(event for event in embedded.events if event.type in NIGHT_NOTES and event.status.by_person)
+    return Scoring(lights=embedded.lights if embedded.lights.in_order else Lights(), events=notes)
 
 
 def _text_sheet(text: str, path: Path, options: ReadOptions, dates: Dates) -> Sheet:

@@ -68,7 +68,8 @@ def change(window: "Window", **fields: object) -> None:
     night = window.night
     if old := _selected(window):
         new = edits.changed_event(old, **fields)
-        if night.edit(edits.replace_event(night.review, old, new)):
+        if night.edit(edit := edits.replace_event(night.review, old, new)):
+            window.say(edit.summary)
             night.select(new)
 
 
@@ -90,9 +91,11 @@ def retype(window: "Window", event_type: EventType) -> None:
 def _type_key(window: "Window", event_type: EventType) -> None:
     """Retype the selected breathing event, or else add an event."""
     selected = window.night.selected
-    if selected and _is_in_view(window, selected) and {selected.type, event_type} <= BREATHING_EVENTS:
+    if selected and selected.type != event_type and {selected.type, event_type} <= BREATHING_EVENTS:
         retype(window, event_type)
-    else:
+    elif not (
+        selected and selected.type == event_type and selected.onset_s - 0.1 <= _pointed_time_s(window) <= selected.end_s
+    ):
         add(window, event_type)
 
 
@@ -104,22 +107,16 @@ def _pointed_time_s(window: "Window") -> float:
     return window.night.epoch * EPOCH_S + 5
 
 
-def _is_in_view(window: "Window", event: Event) -> bool:
-    spans = (pane.page().span for pane in window.desk.panes.shown)
-    return any(event.onset_s <= span.stop_s and event.end_s >= span.start_s for span in spans)
-
-
 def _selected(window: "Window") -> Event | None:
-    """A key never changes an event that is out of sight."""
-    if (event := window.night.selected) and _is_in_view(window, event):
+    if event := window.night.selected:
         return event
-    window.say(f"Select an event first: click it, or press {window.menus.keys_of('next_event')}.")
+    window.say(f"No event on this page is selected. Click one, or press {window.menus.keys_of('next_event')}.")
     return None
 
 
 def _step(window: "Window", direction: int, *, suggested: bool = False, after: Event | None = None) -> None:
     night = window.night
-    current = after or (night.selected if night.selected and _is_in_view(window, night.selected) else None)
+    current = after or night.selected
     here = event_order(current) if current else (night.epoch * EPOCH_S,)
     listed = (
         each for each in window.desk.side.events.events[::direction] if each.status == Status.SUGGESTED or not suggested
@@ -135,7 +132,10 @@ def _step(window: "Window", direction: int, *, suggested: bool = False, after: E
 
 
 def _accept(window: "Window") -> None:
-    if (event := _selected(window)) and window.night.edit(edits.accept_events(window.night.review, [event])):
+    if not (event := _selected(window)):
+        return
+    seen = (each for pane in window.desk.panes.shown for each in pane.whole_events())
+    if window.night.edit(edits.accept_event(window.night.review, event, seen)):
         _step(window, 1, suggested=True, after=event)
 
 
@@ -148,13 +148,13 @@ def _delete(window: "Window") -> None:
 def _accept_page(window: "Window") -> None:
     night = window.night
     seen = [event for pane in window.desk.panes.shown for event in pane.whole_events()]
-    if night.edit(edit := edits.accept_events(night.review, set(seen))):
+    if night.edit(edit := edits.accept_events(seen)):
         window.say(edit.summary)
 
 
 def _accept_listed(window: "Window") -> None:
     night, listed = window.night, window.desk.side.events
-    edit = edits.accept_events(night.review, listed.events)
+    edit = edits.accept_events(listed.events)
     text = (
         f"Accept all {len(edit.added)} suggestions in the list ({listed.kinds.currentText()})? "
         "They go on record as accepted at once, not one by one."

@@ -19,6 +19,7 @@ def next_doubtful(window: "Window") -> None:
     """Go to the next epoch of a spot check, or else to the most doubtful one that has not been passed over."""
     night, review = window.night, window.night.review
     window.desk.paging.stop()
+    night.autosave.hurry()
     night.passed_over.add(night.epoch)
     if (epoch := _in_queue(window)) is None:
         night.passed_over = {night.epoch}

@@ -20,6 +20,11 @@ def blind_name(recording: Recording, scorer: str) -> str:
     return scorer
 
 
+def become(window: "Window", name: str) -> None:
+    window.set_scorer(name)
+    window.open_night(window.night.recording, name)
+
+
 def score_blind(window: "Window") -> None:
     night = window.night
     night.autosave.flush()

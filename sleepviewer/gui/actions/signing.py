@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 REPORT_FORMATS = {".pdf": "PDF", ".html": "Web page", ".json": "JSON"}
 PASS_NAMES = {Pass.STAGES: "Stages", Pass.AROUSALS: "Arousals", Pass.BREATHING: "Breathing", Pass.LIMBS: "Limbs"}
 
-amend = opens_dialog("signing", "AmendDialog")
-
 
 def toggle_pass(window: "Window", which: Pass) -> None:
     review = window.night.review
@@ -53,7 +51,13 @@ def start_writing(
 
     def written(outcome: object) -> None:
         text = "\n\n".join([*findings(outcome), f"Wrote {path}"])
-        ask(window, "Report", text, {"Open it": partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path))})
+        ask(
+            window,
+            "Report",
+            text,
+            {"Open it": partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path))},
+            leave="Close",
+        )
 
     job = Job(work, written, partial(ask, window, "No report"), "Writing the report", apart=True)
     window.jobs.start(f"report {path}", job)
@@ -76,7 +80,7 @@ MENU = Submenu(
         Command("sign", "Check and sign…", opens_dialog("signing", "SignOffDialog"), ("Ctrl+K",)),
         Command("report", "Write the report…", write_report, ("Ctrl+R",), reveals=True),
         SEPARATOR,
-        Command("amend", "Amend…", amend),
+        Command("amend", "Amend…", opens_dialog("signing", "AmendDialog")),
         Command("log", "Log…", opens_dialog("signing", "LogDialog")),
     ),
 )

@@ -28,8 +28,10 @@ def score(window: "Window", stage: Stage) -> None:
     night = window.night
     if not night.on_whole_epoch:
         window.say("The recording ends within this epoch, so it is not scored.")
-    elif night.read_problem:
+    elif window.desk.panes.shown[0].is_blank:
         window.say("This epoch is not on the screen, so it is not scored.")
+    elif night.only_pane == "lower" and window.desk.panes.upper_pane.lanes:
+        window.say(f"The EEG is hidden, so nothing is scored. {window.menus.keys_of('panes')} shows it.")
     elif window.desk.paging.isActive():
         # The page may have turned between the look and the key.
         window.desk.paging.stop()

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _WHOLE_NIGHT_S = 10_000_000
 _PAGES_S = (5, 10, 15, 30, 60, 120, 180, 300, 600, 1800, 3600, _WHOLE_NIGHT_S)
+_NEXT_PANES: dict[Pane | None, Pane | None] = {None: "upper", "upper": "lower", "lower": None}
 _NEXT_SIDES: dict[Sides, Sides] = {"recommended": "backup", "backup": "both", "both": "recommended"}
 SIDES_TEXT = {"recommended": "the recommended EEG", "backup": "the backup EEG", "both": "the EEG of both sides"}
 
@@ -133,6 +134,16 @@ def _toggle_theme(window: "Window") -> None:
     window.change_settings(theme="light" if window.settings.theme == "dark" else "dark")
 
 
+def _next_panes(window: "Window") -> None:
+    night = window.night
+    night.only_pane = _NEXT_PANES[night.only_pane]
+    night.display_changed.emit()
+
+
+def _toggle_overview(window: "Window") -> None:
+    window.desk.overview.setVisible(window.desk.overview.isHidden())
+
+
 def _toggle_side(window: "Window") -> None:
     window.desk.side.setVisible(window.desk.side.isHidden())
 
@@ -168,8 +179,9 @@ MENU = Submenu(
             checked=lambda window: bool(window.desk.analysis.eye_states),
         ),
         SEPARATOR,
+        Command("panes", "Upper, lower or both panes", _next_panes, ("F7",)),
+        Command("overview", "Overview", _toggle_overview, ("F8",), checked=lambda w: not w.desk.overview.isHidden()),
         Command("side", "Side panel", _toggle_side, ("F9",), checked=lambda window: not window.desk.side.isHidden()),
         Command("dark", "Dark theme", _toggle_theme, needs_night=False, checked=lambda w: w.settings.theme == "dark"),
-        Command("shortcuts", "All keys…", opens_dialog("keys", "KeysDialog"), ("F1", "?"), needs_night=False),
     ),
 )

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
 
-from sleepviewer.core import Kind
+from sleepviewer.core import Kind, ReviewError
 from sleepviewer.formats.channel_corrections import correct_channels
 from sleepviewer.gui.dialogs.form import Form, choice
 from sleepviewer.gui.plain import label
@@ -61,6 +61,8 @@ class ChannelsDialog(Form):
 
     def confirm(self) -> None:
         night = self.main.night
+        if night.review.signed:
+            raise ReviewError("This would change a signed review's report; start an amendment first")
         answers = {at: (Kind(kind.currentData()), unit.currentText()) for at, (kind, unit) in enumerate(self.fields)}
         corrected = correct_channels(night.recording, answers)
         if corrected.channels != night.recording.channels:

@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView, QHBoxLayout, QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QHBoxLayout,
+    QHeaderView,
+    QTableWidget,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
 
 from sleepviewer.agreement.night import EventMatch, confusion_cells, disagreements, event_agreement, majority_vote
 from sleepviewer.core import EPOCH_S, MODEL_STAGES, Event, Scoring, SleepviewerError, Stage
@@ -26,7 +34,7 @@ if TYPE_CHECKING:
     from sleepviewer.gui.window import Window
 
 CONSENSUS = "Consensus"
-_MOST_ROWS_PX = 330
+_SHARE_OF_WINDOW = 0.26
 
 
 class Opinion(NamedTuple):
@@ -45,7 +53,7 @@ def opinion_of(name: str, scoring: Scoring) -> Opinion:
 
 class CompareDialog(Form):
     def __init__(self, window: "Window", added: Sequence[Opinion] = ()) -> None:
-        super().__init__(window, "Compare scorings", width=900)
+        super().__init__(window, "Compare scorings", width=780)
         self._night = night = window.night
         self._added = list(added)
         documents = saved_documents(night.recording, skip_unreadable=True)
@@ -79,9 +87,15 @@ class CompareDialog(Form):
             pair.addWidget(widget, int(widget is self.figures))
         tables.addWidget(self.matrix)
         tables.addWidget(self.matches)
-        for part in (self._stack, self.here, pair, tables):
+        self._details = QWidget()
+        details = QVBoxLayout(self._details)
+        details.setContentsMargins(0, 0, 0, 0)
+        details.addLayout(pair)
+        details.addLayout(tables)
+        details.addWidget(label("A click on a cell, or on a row of events, steps through its places in the night."))
+        for part in (self._stack, self.here, self._details):
             self.rows.addRow(part)
-        self.add_text("A click on a cell, or on a row of events, steps through its places in the night.")
+        self.add_button("Tables", self.toggle_tables)
         self.add_button("Add a scoring…", lambda: _AddDialog(window, self).show())
         self.add_button("Next disagreement", self.next_disagreement)
         self.add_button("Adjudicate", self.adjudicate)
@@ -99,6 +113,12 @@ class CompareDialog(Form):
         self._added.append(opinion)
         self._gather()
 
+    def toggle_tables(self) -> None:
+        """Without its tables the dialog leaves the traces in view."""
+        self._details.setVisible(self._details.isHidden())
+        self.rows.invalidate()
+        self.adjustSize()
+
     def next_disagreement(self) -> None:
         if not self.disputed:
             raise SleepviewerError("The scorings do not disagree on any epoch.")
@@ -114,7 +134,10 @@ class CompareDialog(Form):
         if night is not self._night:
             if not night.review.work.decisions:
                 night.edit(import_scoring(night.review, consensus_draft(votes), "the scorers' consensus"))
-            CompareDialog(window, self._added).show()
+            votes_in_view = CompareDialog(window, self._added)
+            votes_in_view.toggle_tables()
+            votes_in_view.show()
+            votes_in_view.hand_back_keys()
             window.menus.actions["queue"].trigger()
 
     @property
@@ -138,12 +161,12 @@ class CompareDialog(Form):
                 box.clear()
                 box.addItems(names)
                 box.setCurrentIndex(min(place, len(names) - 1))
-        self._stack.refresh_soon()
+        self._stack.refresh()
         self._show_pair()
         self._show_votes()
 
     def _tracks(self) -> Iterator[Track]:
-        height = max(min(_MOST_ROWS_PX // max(len(self.opinions), 1), 50), 25)
+        height = max(min(int(_SHARE_OF_WINDOW * self.main.height() / max(len(self.opinions), 1)), 50), 22)
         for opinion in self.opinions:
             yield hypnogram_track(opinion.name, opinion.stages)._replace(height=height)
         colours = np.zeros(max([self._night.recording.epoch_count - 1, *self.disputed]) + 1, np.uint32)
@@ -175,6 +198,7 @@ class CompareDialog(Form):
     def _step(self, epochs: Sequence[int]) -> None:
         if epochs:
             self._night.go_to_epoch(next((epoch for epoch in epochs if epoch > self._night.epoch), epochs[0]))
+            self.hand_back_keys()
 
     def _step_events(self, row: tuple[str, EventMatch]) -> None:
         self._step(sorted(int(event.onset_s // EPOCH_S) for event in (*row[1].missed, *row[1].extra)))
@@ -197,7 +221,7 @@ def _matrix_table() -> QTableWidget:
     table.setHorizontalHeaderLabels(MODEL_STAGES)
     table.setVerticalHeaderLabels(MODEL_STAGES)
     table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-    table.setFixedSize(340, 190)
+    table.setFixedSize(340, 160)
     for header in (table.horizontalHeader(), table.verticalHeader()):
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
     return table

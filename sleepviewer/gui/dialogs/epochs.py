@@ -34,7 +34,6 @@ class GoToDialog(Form):
         super().__init__(window, "Go to", "Go", width=340)
         self.place = QLineEdit(placeholderText=f"1 to {window.night.recording.epoch_count}, or a time such as 02:15")
         self.rows.addRow("Epoch or time", self.place)
-        self.place.setFocus()
 
     def confirm(self) -> None:
         night, text = self.main.night, self.place.text().strip()

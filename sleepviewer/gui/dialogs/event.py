@@ -35,7 +35,7 @@ class EventDialog(Form):
             self.rows.addRow(name, field)
         if event.reason:
             self.add_text(f"Why it was suggested: {event.reason}")
-        self.words.setFocus()
+        self.first_field = self.words
 
     def confirm(self) -> None:
         night, old = self.main.night, self._old

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sleepviewer.formats.scorings.details import review_summary
 from sleepviewer.formats.scorings.writing import FORMATS, export_notices, proposed_name, write_scoring
 from sleepviewer.gui import choosers
 from sleepviewer.gui.dialogs.form import Form, choice
@@ -37,4 +38,6 @@ class ExportDialog(Form):
 
     def _describe(self) -> None:
         notices = export_notices(self._scoring, self._proposal())
-        self.summary.setText("\n\n".join(notices) or "A person has reviewed everything in this export.")
+        self.summary.setText(
+            "\n\n".join(notices) or f"Nothing is left as a suggestion: {review_summary(self._scoring)}."
+        )

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 class FigureDialog(Form):
     def __init__(self, window: "Window", figure: Figure) -> None:
-        super().__init__(window, figure.label, width=620)
+        super().__init__(window, figure.label, width=520)
         self._key, self._title, self._basis = figure.key, label(), label(wrap=True)
         self._title.setFont(font(20, bold=True))
         self.table = Table[tuple[Event, str]](
@@ -26,8 +26,9 @@ class FigureDialog(Form):
                 "Counts": lambda row: row[1],
             }
         )
-        self.table.setMinimumHeight(300)
+        self.table.setMinimumHeight(170)
         self.table.chosen.connect(lambda row: window.night.select(row[0], show=True))
+        self.table.chosen.connect(self.hand_back_keys)
         for widget in (self._title, self._basis, self.table):
             self.rows.addRow(widget)
         self._show(figure)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QAbstractItemView,
     QCheckBox,
     QComboBox,
     QDialog,
@@ -14,7 +15,9 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QHBoxLayout,
     QLineEdit,
+    QPlainTextEdit,
     QPushButton,
+    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
@@ -27,6 +30,8 @@ from sleepviewer.gui.plain import label
 if TYPE_CHECKING:
     from sleepviewer.gui.window import Window
 
+_FIELDS = (QLineEdit, QComboBox, QDoubleSpinBox, QPlainTextEdit, QAbstractItemView)
+
 
 class Form(QDialog):
     """With a `verb`, it blocks the window until `confirm` succeeds. Without, it stays open beside the work."""
@@ -34,6 +39,7 @@ class Form(QDialog):
     def __init__(self, window: "Window", title: str, verb: str = "", *, width: int = 440) -> None:
         super().__init__(window)
         self.main = window
+        self.first_field: QWidget | None = None  # where typing goes, if not to the topmost
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
         self.setWindowModality(Qt.WindowModality.WindowModal if verb else Qt.WindowModality.NonModal)
@@ -61,6 +67,22 @@ class Form(QDialog):
             self.go.setDefault(True)
         window.left_night.connect(self.close)
 
+    def show(self) -> None:
+        super().show()
+        if self.isModal():
+            # On a button, the first space that is typed would close the dialog, and the next keys would score.
+            fields = (each for each in self.findChildren(QWidget) if isinstance(each, _FIELDS) and each.isVisible())
+            if field := self.first_field or next(fields, None):
+                field.setFocus(Qt.FocusReason.TabFocusReason)
+        else:
+            # The top right corner hides the least of the traces.
+            corner = self.main.geometry().topRight()
+            self.move(corner.x() - self.width() - 4, corner.y() + self.main.menuBar().height())
+
+    def hand_back_keys(self) -> None:
+        """Let the keys score the place that the dialog has just led to."""
+        self.main.activateWindow()
+
     def confirm(self) -> bool | None:
         """Do what the dialog is for. Raise, or return False, to keep it open."""
         return None
@@ -81,6 +103,8 @@ class Form(QDialog):
     def show_problem(self, text: str) -> None:
         self.problem.setText(text)
         self.problem.setVisible(bool(text))
+        if text:
+            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
     def add_text(self, text: str) -> None:
         self.rows.addRow(label(text, wrap=True))
@@ -95,6 +119,7 @@ class Form(QDialog):
 class FolderField(QWidget):
     def __init__(self, text: str = "", placeholder: str = "") -> None:
         super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.line = QLineEdit(text, placeholderText=placeholder, clearButtonEnabled=True)
         browse = QPushButton("Choose…", autoDefault=False)
         browse.clicked.connect(self._browse)
@@ -125,7 +150,9 @@ def codes_choice() -> QComboBox:
     """Return the tables of integer stages, with none chosen."""
     from sleepviewer.formats.scorings.codes import CODE_TABLES
 
-    return choice({"": "They are not", **{name: f"{name}: {table}" for name, table in CODE_TABLES.items()}})
+    return choice(
+        {"": "None: the files name their stages", **{name: f"{name}: {table}" for name, table in CODE_TABLES.items()}}
+    )
 
 
 def number(value: float, lowest: float, highest: float, suffix: str = "", decimals: int = 0) -> QDoubleSpinBox:

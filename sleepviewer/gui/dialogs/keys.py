@@ -9,6 +9,7 @@ from sleepviewer.core import SleepviewerError
 from sleepviewer.gui.commands import Command
 from sleepviewer.gui.dialogs.form import Form
 from sleepviewer.gui.menus import MENUS, commands_in
+from sleepviewer.gui.overview.contents import LEGENDS
 from sleepviewer.gui.table import Table
 
 if TYPE_CHECKING:
@@ -29,19 +30,20 @@ _MOUSE = (
 
 class KeysDialog(Form):
     def __init__(self, window: "Window") -> None:
-        super().__init__(window, "Keys", width=620)
+        super().__init__(window, "Keys", width=780)
         self.setModal(True)
         self.tabs = QTabWidget()
-        self.tabs.setMinimumHeight(470)
+        self.tabs.setMinimumHeight(400)
         self.tables: list[Table[Command]] = []
         for menu in MENUS:
             table = Table[Command]({"Command": lambda command: command.text, "Keys": self._keys_text}, stretch=0)
             table.set_rows(list(commands_in(menu.entries)))
             self.tables.append(table)
             self.tabs.addTab(table, menu.text.replace("&", ""))
-        mouse = Table[tuple[str, str]]({"Gesture": lambda row: row[0], "Does": lambda row: row[1]})
-        mouse.set_rows(_MOUSE)
-        self.tabs.addTab(mouse, "Mouse")
+        for title, rows in (("Mouse", _MOUSE), ("Colours", tuple(LEGENDS.items()))):
+            sheet = Table[tuple[str, str]]({"What": lambda row: row[0], "Means": lambda row: row[1]}, titles=False)
+            sheet.set_rows(rows)
+            self.tabs.addTab(sheet, title)
         self.tabs.setCurrentIndex([menu.text for menu in MENUS].index("&Stages"))
         self.key = QKeySequenceEdit(maximumSequenceLength=1)
         self.key.setFinishingKeyCombinations([])

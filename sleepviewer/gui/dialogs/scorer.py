@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QLineEdit
 
 from sleepviewer.core import SleepviewerError
+from sleepviewer.gui.actions.scorers import blind_name
 from sleepviewer.gui.dialogs.form import Form, tick
 from sleepviewer.gui.table import Table
 from sleepviewer.review.document import Document
 from sleepviewer.review.importing import take_over
 from sleepviewer.review.saved import saved_documents
+from sleepviewer.review.store import ReviewStore
 from sleepviewer.review.worklist import holds_work, progress_of
 
 if TYPE_CHECKING:
@@ -22,20 +24,19 @@ class ScorerDialog(Form):
         review = window.night.review if window.has_night else None
         self.name = QLineEdit(review.scorer if review else window.scorer, maxLength=80)
         self.name.selectAll()
-        self.name.setFocus()
         self.rows.addRow("Your name", self.name)
         self.carry = tick("The work on the screen is mine: bring it along", False)
         self.others = Table[Document](
             {
                 "Scorer": lambda each: each.scorer + " (blind)" * each.blind,
-                "Last change": lambda each: f"{each.log[-1].time:%Y-%m-%d %H:%M}" if each.log else "",
+                "Last change": lambda each: f"{each.changed:%Y-%m-%d %H:%M}",
                 "Progress": progress_of,
             }
         )
+        if review and holds_work(review.document()):
+            self.rows.addRow("", self.carry)
         if not review or review.blind:
             return
-        if holds_work(review.document()):
-            self.rows.addRow("", self.carry)
         documents = saved_documents(review.recording, skip_unreadable=True)
         if others := [each for each in documents if each.scorer != review.scorer and holds_work(each)]:
             self.add_text(
@@ -52,19 +53,35 @@ class ScorerDialog(Form):
         if not (name := " ".join(self.name.text().split())):
             raise SleepviewerError("Type a name")
         before = window.night.review if window.has_night else None
+        if before and name.casefold() == before.scorer.casefold():
+            return
         window.set_scorer(name)
-        if not before or name.casefold() == before.scorer.casefold():
+        if not before:
             return
         carried = before.document() if self.carry.isChecked() else None
-        window.open_night(before.recording, name, blind=before.blind)
-        if carried and (review := window.night.review) is not before:
-            window.attempt(review.apply, take_over(review, carried, as_own=True))
-            window.night.go_to_epoch(carried.epoch)
+        window.open_night(
+            before.recording, blind_name(before.recording, name) if before.blind else name, blind=before.blind
+        )
+        if carried and window.night.review is not before:
+            window.attempt(self._bring_along, carried, before.store)
+
+    def _bring_along(self, carried: Document, old_store: ReviewStore) -> None:
+        night, review = self.main.night, self.main.night.review
+        had_work = holds_work(review.document())
+        self._take(carried, as_own=True)
+        # Left under the wrong name, the same work would count as a second scorer's.
+        if not had_work and not carried.signatures and night.autosave.flush():
+            old_store.retire()
+
+    def _take(self, other: Document, *, as_own: bool) -> None:
+        night = self.main.night
+        night.review.apply(take_over(night.review, other, as_own=as_own))
+        if not night.review.blind:
+            night.review.borrow(other)
+        night.go_to_epoch(other.epoch)
 
     def take_chosen(self) -> None:
-        night = self.main.night
         if not (other := self.others.current or (self.others.rows[0] if len(self.others.rows) == 1 else None)):
             raise SleepviewerError("Choose a review in the list")
-        night.review.apply(take_over(night.review, other))
-        night.go_to_epoch(other.epoch)
+        self._take(other, as_own=False)
         self.close()

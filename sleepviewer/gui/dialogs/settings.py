@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import msgspec
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QTabWidget, QWidget
+import numpy as np
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QScrollArea, QTabWidget, QWidget
 
 from sleepviewer.core import Rules, SleepviewerError
 from sleepviewer.gui.dialogs.form import FolderField, Form, choice, number, tick
@@ -76,6 +77,10 @@ class SettingsDialog(Form):
         }
         rules = {"Hypopnea rule": self.rule, **{_THRESHOLDS[name][0]: box for name, box in self.thresholds.items()}}
         codes_hint = "Devices differ. Type the values of the position channel for each position, with spaces between."
+        signals = window.desk.analysis.signals if window.has_night else None
+        if signals and signals.position:
+            found = np.unique(signals.position.values[np.isfinite(signals.position.values)].round(1))
+            codes_hint += f" This night has {' '.join(f'{code:g}' for code in found[:12])}{' …' * (len(found) > 12)}"
         self._add_tab("General", general)
         self._add_tab(
             "Scoring rules", rules, "New reviews take these rules, and so does the open one unless it is signed."
@@ -132,4 +137,7 @@ class SettingsDialog(Form):
             form.addRow(label(hint, wrap=True))
         for name, field in fields.items():
             form.addRow(name, field)
-        self.tabs.addTab(page, title)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFrameShape(QScrollArea.Shape.NoFrame)
+        scroller.setWidget(page)
+        self.tabs.addTab(scroller, title)

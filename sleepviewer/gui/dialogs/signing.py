@@ -31,7 +31,6 @@ class NotesDialog(Form):
         self.notes = QPlainTextEdit(readOnly=bool(review.read_only), tabChangesFocus=True)
         self.notes.setPlainText(review.work.sheet.notes)
         self.rows.addRow(self.notes)
-        self.notes.setFocus()
         self.notes.textChanged.connect(lambda: self.attempt(self._keep))
 
     def _keep(self) -> None:
@@ -43,20 +42,20 @@ class SignOffDialog(Form):
     """It stays open while the technician mends what it lists."""
 
     def __init__(self, window: "Window") -> None:
-        super().__init__(window, "Check and sign", width=720)
+        super().__init__(window, "Check and sign", width=560)
         night = window.night
         self._progress, self._verdict = label(wrap=True), label(bold=True)
         self.checks = Table[Check](
             {"Time": lambda check: night.recording.start.clock(check.onset_s), "Check": lambda check: check.text}
         )
-        self.checks.setMinimumHeight(240)
+        self.checks.setMinimumHeight(150)
         self.checks.chosen.connect(self._go_to)
         self.passes = {which: tick(name, False) for which, name in PASS_NAMES.items()}
         row = QHBoxLayout()
         for which, box in self.passes.items():
             box.clicked.connect(lambda _=False, which=which: toggle_pass(window, which))
             row.addWidget(box)
-        self.name = QLineEdit(placeholderText="Type the scorer's name, as it stands at the top of the window")
+        self.name = QLineEdit(placeholderText=f"Type {night.review.scorer} to confirm that this review is yours")
         for widget in (self._progress, self._verdict, self.checks):
             self.rows.addRow(widget)
         self.rows.addRow("Complete", row)
@@ -67,16 +66,20 @@ class SignOffDialog(Form):
         self.sign = self.add_button("Sign", self._sign)
         self._rechecking = QTimer(self, singleShot=True, interval=_RECHECK_DELAY_MS)
         self._rechecking.timeout.connect(self._check)
-        for signal in (night.changed, window.desk.analysis.changed):
+        for signal in (night.changed, night.jobs.changed, window.desk.analysis.changed):
             signal.connect(self._check_soon)
         self._check()
 
     def _check_soon(self) -> None:
-        self._rechecking.start()
+        if not self._rechecking.isActive():
+            self._rechecking.start()
 
     def _check(self) -> None:
         review = self.main.night.review
-        checks = sign_off_checks(review.scoring(), self.main.desk.analysis.signals)
+        analysis, here_s = self.main.desk.analysis, self.main.night.centre_s
+        unfinished = [f"{job.title} is still running; signing stops it" for job in self.main.night.jobs.shown.values()]
+        checks = [Check(text, here_s) for text in (*unfinished, *analysis.failures.values())]
+        checks += sign_off_checks(review.scoring(), analysis.signals)
         self.checks.set_rows(checks)
         self._progress.setText(progress_text(review))
         self._verdict.setText(f"{len(checks)} to look at; a click goes there" if checks else "All checks pass")
@@ -87,6 +90,7 @@ class SignOffDialog(Form):
     def _go_to(self, check: Check) -> None:
         self.main.night.go_to_time(check.onset_s)
         self.main.night.select(check.event)
+        self.hand_back_keys()
 
     def _sign(self) -> None:
         night = self.main.night
@@ -109,7 +113,6 @@ class AmendDialog(Form):
         self.add_text("The reason goes into the log and the report. The review must then be signed again.")
         self.reason = QLineEdit()
         self.rows.addRow("Reason", self.reason)
-        self.reason.setFocus()
 
     def confirm(self) -> None:
         self.main.night.review.amend(self.reason.text())

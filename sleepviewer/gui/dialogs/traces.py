@@ -31,6 +31,7 @@ _FILTERS = {"low_hz": "Low-frequency filter", "high_hz": "High-frequency filter"
 class TracesDialog(Form):
     def __init__(self, window: "Window") -> None:
         super().__init__(window, "Traces", width=680)
+        self.setModal(True)
         self._night = night = window.night
         self._traces = list(night.montage.traces)
         self.listed = QListWidget()

@@ -31,7 +31,13 @@ if TYPE_CHECKING:
 
 _EVENT_ROWS = (frozenset({EventType.AROUSAL}), BREATHING_EVENTS, frozenset({EventType.LIMB_MOVEMENT}))
 _POSITION_HUES = ("red", "blue", "green", "purple", "amber")
-_REVIEWED_HINT = "Green: checked. Pale green: accepted with a range. Orange: corrected. Yellow: changed by learning."
+LEGENDS = {
+    "Reviewed": "Green: checked. Pale: accepted with a range. Text colour: corrected. Amber: changed by learning",
+    "Eyes": "In wake: stronger where the eyes are closed",
+    "Events": "Arousals, breathing events and limb movements, in that order. Pale: suggested",
+    "Apnea, estimate": "From SpO2 or the ECG alone, by the minute: stronger where apnea is more likely",
+    "Position": "Orange: supine. Blue: left. Green: right. Purple: prone. Amber: upright",
+}
 
 
 def night_tracks(night: Night, analysis: Analysis) -> Iterator[Track]:
@@ -39,23 +45,21 @@ def night_tracks(night: Night, analysis: Analysis) -> Iterator[Track]:
     review, signals = night.review, analysis.signals
     kinds = {channel.kind for channel in night.recording.channels}
     yield hypnogram_track("Stages", stages := own_stages(night))
-    yield Track("Reviewed", 9, tracks.draw_strip, (_reviewed_colours(night), EPOCH_S), _REVIEWED_HINT)
+    yield Track("Reviewed", 9, tracks.draw_strip, (_reviewed_colours(night), EPOCH_S))
     if Kind.EEG in kinds:
         if not review.blind:
             yield Track("Probability", 14, _draw_probabilities, (review.suggestions.probabilities,))
         yield Track("Spectrum", 24, tracks.draw_spectrogram, (analysis.spectrogram, SPECTROGRAM_HZ[1]))
     if analysis.eye_states:
-        yield Track("Eyes", 9, _draw_eyes, (analysis.eye_states, stages), "In wake: dark where the eyes are closed")
-    yield Track("Events", 14, tracks.draw_events, (review.events, _EVENT_ROWS), "Arousals, breathing, limb movements")
+        yield Track("Eyes", 9, _draw_eyes, (analysis.eye_states, stages))
+    yield Track("Events", 14, tracks.draw_events, (review.events, _EVENT_ROWS))
     if Kind.SPO2 in kinds:
         yield Track("SpO2", 22, _draw_spo2, (signals and signals.spo2,))
     if not review.blind and kinds & {Kind.SPO2, Kind.ECG}:
         minutes = review.detections and review.detections.minutes
-        hint = "An estimate for each minute, from SpO2 or the ECG alone: darker where apnea is more likely"
-        yield Track("Apnea, estimate", 9, _draw_apnea, (minutes and minutes.p_apnea,), hint)
+        yield Track("Apnea, estimate", 9, _draw_apnea, (minutes and minutes.p_apnea,))
     if Kind.POSITION in kinds or any(event.type in POSITIONS for event in review.events):
-        hint = "Orange: supine. Blue: left. Green: right. Purple: prone. Yellow: upright."
-        yield Track("Position", 9, _draw_positions, (review.events, signals, review.work.sheet.rules), hint)
+        yield Track("Position", 9, _draw_positions, (review.events, signals, review.work.sheet.rules))
     if Kind.PAP_PRESSURE in kinds:
         yield Track("Pressure", 18, _draw_from_zero, (signals and signals.pressure, "blue"))
     if signals and signals.leak:
@@ -73,7 +77,7 @@ def hypnogram_track(title: str, stages: Sequence[Stage | None]) -> Track:
 def _reviewed_colours(night: Night) -> tuple[int, ...]:
     review, theme = night.review, night.theme
     checked, changed = theme.hue("green").rgba(), theme.hue("amber").rgba()
-    by_status = {Status.ACCEPTED_RANGE: theme.hue("green", 90).rgba(), Status.CORRECTED: theme.hue("red").rgba()}
+    by_status = {Status.ACCEPTED_RANGE: theme.hue("green", 90).rgba(), Status.CORRECTED: theme.ink.rgba()}
     colours = [0] * night.recording.epoch_count
     if model := review.suggestions.model:
         pairs = zip(review.suggestions.stages, model.first_answer, strict=True)

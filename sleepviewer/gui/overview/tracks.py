@@ -56,7 +56,6 @@ class Track(NamedTuple):
     height: int
     draw: Callable[..., None]
     content: tuple[Any, ...]  # passed to `draw` after the canvas; while it is the same, so is the picture
-    hint: str = ""
 
 
 def draw_hypnogram(canvas: Canvas, stages: Sequence[Stage | None]) -> None:
@@ -65,7 +64,8 @@ def draw_hypnogram(canvas: Canvas, stages: Sequence[Stage | None]) -> None:
     levels = {stage: box.top() + (index + 0.5) * row for index, stage in enumerate(HYPNOGRAM_ORDER)}
     for name, y in levels.items():
         painter.fillRect(QRectF(box.left(), round(y), box.width(), 1), QColor(theme.grid))
-        canvas.draw_scale(name, y)
+        if row >= 8:
+            canvas.draw_scale(name, y)
     runs = [(stage, len(list(run))) for stage, run in groupby(stages)]
     edges_s = np.cumsum([0, *(length for _, length in runs)]) * EPOCH_S
     heights = np.array([levels.get(stage, np.nan) if stage else np.nan for stage, _ in runs])

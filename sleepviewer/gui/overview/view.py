@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from sleepviewer.core import EPOCH_S
 from sleepviewer.gui.night import Night
+from sleepviewer.gui.overview.contents import LEGENDS
 from sleepviewer.gui.overview.tracks import Canvas, Track
 from sleepviewer.gui.painting import CENTRE, MARGIN_PX, blank_image, draw_text, tick_step_s, ticks_s
 from sleepviewer.gui.plain import as_tooltip
@@ -33,10 +34,10 @@ class Overview(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self._refreshing = QTimer(self, singleShot=True, interval=_REFRESH_DELAY_MS)
-        self._refreshing.timeout.connect(self._refresh)
-        self._refresh()
+        self._refreshing.timeout.connect(self.refresh)
+        self.refresh()
         night.changed.connect(self.refresh_soon)
-        night.display_changed.connect(self._refresh)
+        night.display_changed.connect(self.refresh)
         night.moved.connect(self._moved)
 
     def refresh_soon(self) -> None:
@@ -83,13 +84,13 @@ class Overview(QWidget):
         time_s, top = max(self._time_at(event.pos().x()), 0), 0
         text = f"Epoch {int(time_s // EPOCH_S) + 1}, {self._night.recording.start.clock(time_s)}"
         for track in self.tracks:
-            if track.hint and top <= event.pos().y() < top + track.height + _GAP_PX:
-                text += f"\n{track.hint}"
+            if track.title in LEGENDS and top <= event.pos().y() < top + track.height + _GAP_PX:
+                text += f"\n{LEGENDS[track.title]}"
             top += track.height + _GAP_PX
         QToolTip.showText(event.globalPos(), as_tooltip(text), self)
         return True
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         self.tracks = list(self._list_tracks())
         self.setFixedHeight(sum(track.height + _GAP_PX for track in self.tracks) + _GAP_PX + _AXIS_PX)
         self.update()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit, QVBoxLayout, QWidget
 
 from sleepviewer.core import BREATHING_EVENTS, POSITIONS, Event, EventType, Status
@@ -79,5 +79,7 @@ class EventList(QWidget):
             self.table.set_rows(events)
         if selected and selected != self.table.current and selected in events:
             self.table.selectRow(events.index(selected))
+        elif not selected:
+            self.table.setCurrentIndex(QModelIndex())
         pending = sum(event.status == Status.SUGGESTED for event in events)
         self._detail.setText((selected and selected.reason) or f"{len(events)} events, {pending} of them suggestions")

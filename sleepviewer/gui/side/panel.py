@@ -10,14 +10,15 @@ from sleepviewer.gui.night import Night
 from sleepviewer.gui.plain import label
 from sleepviewer.gui.side.details import epoch_details
 from sleepviewer.gui.side.events import EventList
-from sleepviewer.gui.side.progress import progress_text, reviewed_counts
+from sleepviewer.gui.side.progress import progress_text
 from sleepviewer.gui.side.suggestion import SuggestionBars
 from sleepviewer.gui.table import Table
+from sleepviewer.review.worklist import reviewed_counts
 
 if TYPE_CHECKING:
     from sleepviewer.indices.figure import Figure
 
-_WIDTH_PX = 264
+_WIDTH_PX = 252
 # Lists and counts follow the keys by a moment, so that a page never waits for them.
 _REFRESH_DELAY_MS = 60
 
@@ -84,7 +85,7 @@ class SidePanel(QWidget):
     def _refresh(self) -> None:
         if self._is_stale:
             self._is_stale = False
-            done, total = reviewed_counts(self._night.review)
+            done, total = reviewed_counts(self._night.review.document())
             self._done.setMaximum(max(total, 1))
             self._done.setValue(done)
             self.progress.setText(progress_text(self._night.review))
@@ -98,12 +99,15 @@ class SidePanel(QWidget):
             return
         stages = [figures[f"{stage}_pct"] for stage in ("n1", "n2", "n3", "r")] if figures.index_name == "AHI" else []
         self.indices.set_rows([*figures.main, *stages])
-        notes = ["* Includes suggestions that nobody has checked."] if figures.provisional else []
+        notes = ["Incomplete: not every epoch is scored."] if figures.incomplete else []
+        if figures.provisional:
+            notes.append("* Includes suggestions that nobody has checked.")
         detections = self._night.review.detections
         if (minutes := detections and detections.minutes) and minutes.estimated_index is not None:
+            severity = minutes.estimated_severity
             notes.append(
                 f"Estimate from {' and '.join(minutes.sensors)} alone: "
-                f"about {minutes.estimated_index:.0f} events an hour ({minutes.estimated_severity})."
+                f"about {minutes.estimated_index:.0f} events an hour{f' ({severity})' if severity else ''}."
             )
         self._footnote.setText("\n".join(notes))
 

@@ -2,15 +2,11 @@
 
 from sleepviewer.core import Status
 from sleepviewer.review.review import Review
-
-
-def reviewed_counts(review: Review) -> tuple[int, int]:
-    counted = review.counted_epochs
-    return sum(epoch in counted for epoch in review.work.decisions), len(counted)
+from sleepviewer.review.worklist import reviewed_counts
 
 
 def progress_text(review: Review) -> str:
-    done, total = reviewed_counts(review)
+    done, total = reviewed_counts(review.document())
     in_ranges = sum(decision.status == Status.ACCEPTED_RANGE for decision in review.work.decisions.values())
     lines = [f"{done} of {total} epochs reviewed" + (f", {in_ranges} in ranges" if in_ranges else "")]
     if review.suggestions.outlook and done - in_ranges < total:

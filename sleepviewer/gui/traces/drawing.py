@@ -15,7 +15,7 @@ from sleepviewer.dsp.envelopes import envelope
 from sleepviewer.gui.painting import CENTRE, MARGIN_PX, RIGHT, blank_image, draw_line, draw_text, tick_step_s, ticks_s
 from sleepviewer.gui.theme import font
 from sleepviewer.gui.traces.lanes import BRAIN_KINDS, BURSTY_KINDS, READOUT_KINDS, Lane, read_trace
-from sleepviewer.gui.traces.page import AXIS_PX, Page, Span
+from sleepviewer.gui.traces.page import AXIS_PX, CONTEXT_SHARE, Page, Span
 from sleepviewer.gui.traces.readouts import draw_readout
 from sleepviewer.gui.traces.slow_waves import draw_slow_waves
 
@@ -28,12 +28,12 @@ def draw_page(recording: Recording, page: Page, monitor: Monitor = SILENT) -> QI
     image = blank_image(page.width, page.height, page.ratio, page.theme.paper)
     with QPainter(image) as painter:
         _draw_grid(painter, recording, page)
-        draw_slow_waves(painter, recording, page)
         for lane in page.lanes:
             if lane.kind in READOUT_KINDS:
                 draw_readout(painter, recording, page, lane, colour_of(lane, page))
             else:
                 _draw_trace(painter, recording, page, lane, monitor)
+        draw_slow_waves(painter, recording, page)
         painter.drawImage(0, 0, _margin(replace(page, span=Span(0, round(page.span.length_s, 3)), slow_waves_in=None)))
     return image
 
@@ -51,11 +51,14 @@ def _draw_grid(painter: QPainter, recording: Recording, page: Page) -> None:
     painter.fillRect(QRectF(0, 0, page.width, AXIS_PX), QColor(theme.panel))
     for time_s in ticks_s(max(page.span.start_s, 0), min(page.span.stop_s, recording.duration_s), labelled_s):
         box = QRectF(page.x(time_s) + 4, 0, 70, AXIS_PX - 6)
-        draw_text(painter, box, recording.start.clock(time_s), theme.muted, font(10))
+        if box.right() - 18 <= page.width:
+            draw_text(painter, box, recording.start.clock(time_s), theme.muted, font(10))
     for gap in recording.gaps:
         if (box := page.between(gap.onset_s, gap.onset_s + gap.duration_s, area)).width():
             painter.fillRect(box, QBrush(QColor(theme.line), Qt.BrushStyle.BDiagPattern))
-            draw_text(painter, box, "Not recorded", theme.muted, font(14, bold=True), CENTRE)
+            draw_text(
+                painter, box, "Not recorded" if box.width() > 120 else "", theme.muted, font(14, bold=True), CENTRE
+            )
     if page.span.length_s < 2 * EPOCH_S:
         painter.setPen(QPen(theme.hue("blue", 70), 0, Qt.PenStyle.DashLine))
         for lane, box in page.boxes.items():
@@ -72,10 +75,10 @@ def _draw_trace(painter: QPainter, recording: Recording, page: Page, lane: Lane,
     reach = (
         max(box.height(), _BRAIN_REACH_PX)
         if lane.kind in BRAIN_KINDS
-        else (0.5 if lane.kind in BURSTY_KINDS else 0.9) * box.height()
+        else (0.65 if lane.kind in BURSTY_KINDS else 0.9) * box.height()
     )
     rise = np.clip((values - lane.fit.middle) * page.px_per_unit(lane), -reach, reach)
-    y = np.maximum(box.center().y() - rise, AXIS_PX)
+    y = box.center().y() - rise
     # A trace that fills its columns gains nothing from smoothing, and pays the most for it.
     dense = lane.derivation.rate_hz > 2 * page.px_per_s and np.nansum(np.abs(np.diff(y))) > 6 * len(y)
     x = MARGIN_PX + (times_s - page.span.start_s) * page.px_per_s
@@ -113,14 +116,21 @@ def _draw_margin(painter: QPainter, page: Page) -> None:
     for lane, box in page.boxes.items():
         scale = _scale(lane) if box.height() >= 28 else ""
         label = QRectF(4, box.center().y() - (14 if scale else 8), MARGIN_PX - 12, 16)
-        draw_text(painter, label, lane.derivation.label, colour_of(lane, page), font(11, bold=True), RIGHT)
+        draw_text(
+            painter,
+            label,
+            lane.derivation.label,
+            colour_of(lane, page),
+            font(11 if box.height() >= 13 else 9, bold=True),
+            RIGHT,
+        )
         draw_text(painter, label.translated(0, 13), scale, theme.muted, font(10), RIGHT)
 
 
 def _page_length(page: Page) -> str:
     seconds = page.span.length_s
     if seconds < 2 * EPOCH_S:
-        return f"{seconds / 1.1:.0f} s page"
+        return f"{seconds / (1 + 2 * CONTEXT_SHARE):.0f} s page"
     return f"{seconds / 60:.0f} min page" if seconds < 7200 else f"{seconds / 3600:.1f} h page"
 
 
@@ -128,6 +138,9 @@ def _scale(lane: Lane) -> str:
     trace, unit = lane.trace, lane.derivation.unit
     if not trace.fitted:
         return f"{trace.sensitivity:.3g} µV/mm"
+    if lane.kind == Kind.SPO2:
+        half = lane.fit.span * trace.sensitivity / 2
+        return f"{lane.fit.middle - half:.0f} to {lane.fit.middle + half:.0f}%"
     if lane.kind in READOUT_KINDS:
         return "" if lane.kind == Kind.POSITION else unit
     if lane.kind in BRAIN_KINDS and unit != "uV":

@@ -9,6 +9,7 @@ from sleepviewer.core import Derivation, Floats, Kind, Recording, SleepviewerErr
 from sleepviewer.core.montage import Montage, Trace, derivation_of
 from sleepviewer.core.recording import sample_at
 from sleepviewer.dsp.filters import band_filtered, settling_s
+from sleepviewer.indices.oximetry import VALID_SPO2_PCT
 
 BRAIN_KINDS = frozenset({Kind.EEG, Kind.EOG})
 READOUT_KINDS = frozenset({Kind.SPO2, Kind.HEART_RATE, Kind.POSITION, Kind.PAP_PRESSURE, Kind.PAP_OTHER})
@@ -30,6 +31,7 @@ class Lane(NamedTuple):
     trace: Trace
     derivation: Derivation
     fit: Fit
+    position: int  # among the montage's traces, two of which may be alike
 
     @property
     def kind(self) -> Kind:
@@ -53,25 +55,23 @@ class Lanes:
     def of(self, montage: Montage) -> list[Lane]:
         """Return the lanes that are shown. A trace whose signal the recording lacks has none."""
         found = []
-        for trace in montage.traces:
+        for position, trace in enumerate(montage.traces):
             if not trace.hidden:
                 with suppress(SleepviewerError):
-                    found.append((trace, derivation_of(trace, self._recording.channels)))
+                    found.append((position, trace, derivation_of(trace, self._recording.channels)))
         # F3 stands in for F4: the letters tell the region.
-        backed_up = {each.electrode[:-1] for _, each in found if each.backup and each.kind == Kind.EEG}
+        backed_up = {each.electrode[:-1] for _, _, each in found if each.backup and each.kind == Kind.EEG}
 
         def is_shown(derivation: Derivation) -> bool:
             if montage.sides == "both" or derivation.kind != Kind.EEG or derivation.electrode[:-1] not in backed_up:
                 return True
             return derivation.backup == (montage.sides == "backup")
 
-        return [Lane(trace, each, self._fit(trace, each)) for trace, each in found if is_shown(each)]
+        return [Lane(trace, each, self._fit(trace, each), at) for at, trace, each in found if is_shown(each)]
 
     def _fit(self, trace: Trace, derivation: Derivation) -> Fit:
         if not trace.fitted:
             return Fit()
-        if derivation.kind == Kind.SPO2:
-            return Fit(90, 24)
         key = derivation, trace.low_hz, trace.high_hz
         if key not in self._fits:
             starts_s = (np.arange(_GLANCES) + 0.5) / _GLANCES * max(self._recording.duration_s - _GLANCE_S, 0)
@@ -88,6 +88,9 @@ def _fit_to(glances: list[Floats], kind: Kind) -> Fit:
         np.array([reduce(glance) for glance in glances], float) for reduce in (np.min, np.max, np.mean)
     )
     middle = _quantile(means, 0.5)
+    if kind == Kind.SPO2:
+        lowest = min(float(lows[lows >= VALID_SPO2_PCT[0]].min(initial=100)) - 6, 85)
+        return Fit((100 + lowest) / 2, 100 - lowest)
     if kind in READOUT_KINDS:
         return Fit(middle, 60 if kind == Kind.HEART_RATE else max(2 * float(highs.max() - lows.min()), 10))
     sizes = (highs - lows)[highs > lows]

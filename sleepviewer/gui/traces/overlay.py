@@ -1,13 +1,14 @@
 """What is scored, drawn over a page's picture."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import groupby
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from sleepviewer.core import BREATHING_EVENTS, EPOCH_S, POSITIONS, Event, EventType, Status
+from sleepviewer.core import BREATHING_EVENTS, EPOCH_S, POSITIONS, Event, EventType, Kind, Status
 from sleepviewer.gui.night import Night
 from sleepviewer.gui.painting import CENTRE, draw_text
 from sleepviewer.gui.theme import Theme, font
@@ -49,6 +50,8 @@ def place_events(events: Sequence[Event], page: Page, all_lanes: Sequence[Lane])
         if echo and event.type not in _ECHOED_TYPES:
             continue
         rows = QRectF(0, AXIS_PX + 1, 0, 4) if echo else page.boxes[lane] if lane else page.area
+        if lane and not echo and lane.kind == Kind.EEG and event.type == EventType.AROUSAL:
+            rows = reduce(QRectF.united, (box for each, box in page.boxes.items() if each.kind == Kind.EEG))
         box = page.between(event.onset_s, event.end_s, rows)
         box.setWidth(max(box.width(), _LEAST_WIDTH_PX))
         yield Placed(event, box if echo else box.adjusted(0, 1, 0, -1), echo)
@@ -95,7 +98,7 @@ def _name_event(painter: QPainter, event: Event, box: QRectF, theme: Theme) -> N
     ):
         if painter.fontMetrics().horizontalAdvance(text) + 10 <= max(box.width(), 40):
             # A desaturation begins high in its lane.
-            top = box.bottom() - 9 if event.type == EventType.DESATURATION else max(box.top() - 8, AXIS_PX)
+            top = box.bottom() - 13 if event.type == EventType.DESATURATION else max(box.top() - 8, AXIS_PX)
             draw_tag(painter, QRectF(box.left() + 2, top, 0, 0), text, colour, theme, 400)
             return
 
@@ -124,7 +127,7 @@ def draw_epochs(painter: QPainter, page: Page, night: Night) -> None:
     if page.px_per_s * EPOCH_S > 200:
         for epoch in epochs:
             box = page.between(epoch * EPOCH_S, (epoch + 1) * EPOCH_S, QRectF(0, 0, 0, AXIS_PX - _RIBBON_PX))
-            if page.span.length_s >= 2 * EPOCH_S or epoch < night.epoch:
+            if box.width() > 180 if page.span.length_s >= 2 * EPOCH_S else epoch < night.epoch:
                 draw_text(painter, box, review.stage_of(epoch) or "", theme.ink, font(11, bold=True), CENTRE)
 
     start_s, stop_s = night.epoch * EPOCH_S, (night.epoch + 1) * EPOCH_S
@@ -143,4 +146,4 @@ def draw_epochs(painter: QPainter, page: Page, night: Night) -> None:
         if time_s is not None and page.span.start_s <= time_s <= page.span.stop_s:
             line = QRectF(page.x(time_s) - 1, area.top(), 2, area.height())
             painter.fillRect(line, theme.hue("amber"))
-            draw_tag(painter, line.translated(2, area.height() - 18), text, theme.hue("amber"), theme, 200)
+            draw_tag(painter, line.translated(2, 4), text, theme.hue("amber"), theme, 200)

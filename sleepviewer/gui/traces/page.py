@@ -14,7 +14,7 @@ from sleepviewer.gui.traces.lanes import BRAIN_KINDS, Lane
 
 AXIS_PX = 24
 PX_PER_MM = 96 / 25.4  # Qt's pixels are nominal ones, the same size on a dense screen
-_CONTEXT_SHARE = 1 / 20
+CONTEXT_SHARE = 1 / 20
 
 
 class Span(NamedTuple):
@@ -32,7 +32,7 @@ def page_span(centre_s: float, page_s: float, duration_s: float) -> Span:
     if page_s > EPOCH_S:
         start_s = min(max(centre_s - page_s / 2, 0), duration_s - page_s)
         return Span(start_s, start_s + page_s)
-    half_s = page_s * (0.5 + _CONTEXT_SHARE)
+    half_s = page_s * (0.5 + CONTEXT_SHARE)
     return Span(centre_s - half_s, centre_s + half_s)
 
 
@@ -73,7 +73,7 @@ class Page:
     def boxes(self) -> dict[Lane, QRectF]:
         heights = [lane.trace.height for lane in self.lanes]
         # The top trace has no neighbour whose room its slow waves could borrow.
-        headroom = self.height / 20 if self.lanes and self.lanes[0].kind in BRAIN_KINDS else 6
+        headroom = max(self.height / 20, 20) if self.lanes and self.lanes[0].kind in BRAIN_KINDS else 6
         area = self.area.adjusted(0, headroom, 0, -2)
         unit = area.height() / (sum(heights) or 1)
         tops = accumulate(heights, initial=0.0)

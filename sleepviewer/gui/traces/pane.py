@@ -35,6 +35,7 @@ class TracePane(QWidget):
         self._index = EventIndex(())
         self._drag: Drag | None = None
         self._wheel = 0
+        self.is_blank = False  # its page cannot be read, or is still being drawn
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -78,7 +79,8 @@ class TracePane(QWidget):
             picture, problem = self._pictures.get(page, wait=wait), ""
         except (FormatError, OSError) as error:
             picture, problem = None, describe(error)
-        night.set_read_problem(problem)
+        night.set_read_problem(self._pane, problem)
+        self.is_blank = not picture
         if picture:
             painter.drawImage(0, 0, picture)
         else:
@@ -150,7 +152,7 @@ class TracePane(QWidget):
         if wheel.position().x() >= MARGIN_PX:
             night.go_to_time(night.centre_s - notches * min(night.page_s(self._pane), EPOCH_S))
         elif lane:
-            night.change_trace(lane.trace, lane.trace.scaled(_SENSITIVITY_STEP**notches))
+            night.change_trace(lane, lane.trace.scaled(_SENSITIVITY_STEP**notches))
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
@@ -175,7 +177,7 @@ class TracePane(QWidget):
                 return event, "start"
             if event.duration_s and at.x() >= page.x(event.end_s) - reach:
                 return event, "end"
-            is_backdrop = event.type == EventType.PLMS or box.width() * box.height() > page.area.height() * 400
+            is_backdrop = event.type == EventType.PLMS or box.width() > page.area.width() / 2
             if not is_backdrop or at.y() < box.top() + 15:
                 return event, "whole"
         return None

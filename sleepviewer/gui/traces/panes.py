@@ -81,8 +81,9 @@ class Panes(QWidget):
 
     def _arrange(self) -> None:
         weights = [sum(lane.trace.height for lane in pane.lanes) for pane in (self.upper_pane, self.lower_pane)]
-        self.upper_pane.setHidden(not weights[0] and bool(weights[1]))
-        self.lower_pane.setHidden(not weights[1])
+        only = self._night.only_pane if all(weights) else "lower" if weights[1] else "upper"
+        self.upper_pane.setHidden(only == "lower")
+        self.lower_pane.setHidden(only == "upper")
         if weights != self._weights:
             self._weights = weights
             sizes = [round(1000 * (weights[0] * _UPPER_LANE_WEIGHT + 0.6)), round(1000 * (weights[1] + 0.6))]

@@ -16,7 +16,7 @@ CARDIAC_EVENTS = (
     EventType.NARROW_COMPLEX_TACHYCARDIA,
     EventType.ATRIAL_FIBRILLATION,
 )
-_OTHER_FLOW = (Kind.FLOW, Kind.PAP_FLOW, Kind.EFFORT_SUM, Kind.EFFORT_THORAX, Kind.EFFORT_ABDOMEN)
+_OTHER_FLOW = (Kind.FLOW, Kind.PAP_FLOW, Kind.FLOW_RIP, Kind.EFFORT_SUM, Kind.EFFORT_THORAX, Kind.EFFORT_ABDOMEN)
 _HOME_KINDS: dict[EventType, tuple[Kind, ...]] = {
     **dict.fromkeys((*APNEAS, EventType.CHEYNE_STOKES), (Kind.FLOW_THERMAL, Kind.FLOW_PRESSURE, *_OTHER_FLOW)),
     **dict.fromkeys((*HYPOPNEAS, EventType.RERA), (Kind.FLOW_PRESSURE, Kind.FLOW_THERMAL, *_OTHER_FLOW)),
@@ -32,7 +32,7 @@ _HOME_KINDS: dict[EventType, tuple[Kind, ...]] = {
 _DRAWN_TYPES = {
     **dict.fromkeys((Kind.EEG, Kind.EOG, Kind.EMG_CHIN), EventType.AROUSAL),
     **dict.fromkeys((Kind.FLOW_THERMAL, Kind.FLOW, Kind.PAP_FLOW), EventType.OBSTRUCTIVE_APNEA),
-    **dict.fromkeys((Kind.FLOW_PRESSURE, Kind.EFFORT_SUM), EventType.HYPOPNEA),
+    **dict.fromkeys((Kind.FLOW_PRESSURE, Kind.FLOW_RIP, Kind.EFFORT_SUM), EventType.HYPOPNEA),
     **dict.fromkeys((Kind.EFFORT_THORAX, Kind.EFFORT_ABDOMEN), EventType.CENTRAL_APNEA),
     **dict.fromkeys((Kind.ECG, Kind.HEART_RATE), EventType.SINUS_TACHYCARDIA),
     **dict.fromkeys((Kind.EMG_LEG, Kind.EMG_OTHER), EventType.LIMB_MOVEMENT),
@@ -46,7 +46,7 @@ _DRAWN_TYPES = {
 def type_drawn_on(kind: Kind, stage: Stage | None) -> EventType:
     if kind == Kind.EMG_CHIN and stage == Stage.R:
         return EventType.R_WITHOUT_ATONIA
-    return _DRAWN_TYPES.get(kind, EventType.COMMENT)
+    return _DRAWN_TYPES.get(kind, EventType.BAD_SIGNAL)
 
 
 def lane_of(event_type: EventType, channel: str, lanes: Sequence[Lane]) -> Lane | None:

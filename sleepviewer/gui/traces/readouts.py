@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from sleepviewer.core import Floats, Kind, Recording
 from sleepviewer.dsp.runs import runs
-from sleepviewer.gui.painting import CENTRE, MARGIN_PX, draw_line, draw_text, tick_step_s, ticks_s
+from sleepviewer.gui.painting import CENTRE, MARGIN_PX, RIGHT, draw_line, draw_text, tick_step_s, ticks_s
 from sleepviewer.gui.theme import font
 from sleepviewer.gui.traces.lanes import Lane
 from sleepviewer.gui.traces.page import Page
@@ -36,8 +36,8 @@ def draw_readout(painter: QPainter, recording: Recording, page: Page, lane: Lane
     draw_line(painter, x, y, colour)
 
     def draw_number(second: int, *, bold: bool) -> None:
-        above = y[second] - 15 >= box.top() - 4 and not (bold and y[second] + 16 < box.bottom() + 4)
-        place = QRectF(x[second] - _NUMBER_PX / 2, y[second] + (-15 if above else 2), _NUMBER_PX, 13)
+        top = y[second] - 14 if y[second] > box.center().y() else y[second] + 1
+        place = QRectF(x[second] - _NUMBER_PX / 2, min(max(top, box.top() - 2), box.bottom() - 12), _NUMBER_PX, 13)
         text = f"{values[second]:.1f}" if lane.kind == Kind.PAP_PRESSURE else f"{values[second]:.0f}"
         draw_text(painter, place, text, colour, font(12 if bold else 10, bold=bold), CENTRE)
 
@@ -62,6 +62,7 @@ def _nadirs(spo2: Floats) -> list[int]:
 
 def _draw_positions(painter: QPainter, page: Page, lane: Lane, first_s: int, values: Floats) -> None:
     box = page.boxes[lane].adjusted(0, 2, 0, -2)
+    unnamed = "{:.0f}°" if lane.derivation.unit.lower().startswith(("deg", "°")) else "Code {:.3g}"
     positions = decode_positions(values, page.rules)
     # Devices differ in their codes, so one that the lab has not named is shown as it is.
     states = np.where(positions == UNKNOWN_POSITION, np.nan_to_num(values.round(1), nan=-1e9), 1e9 + positions)
@@ -71,5 +72,5 @@ def _draw_positions(painter: QPainter, page: Page, lane: Lane, first_s: int, val
         if place.width() >= 3 and np.isfinite(values[start]):
             known = positions[start] != UNKNOWN_POSITION
             painter.fillRect(place.adjusted(1, 0, -1, 0), page.theme.hue("grey", 28))
-            word = POSITION_ORDER[positions[start]] if known else f"Code {values[start]:.3g}"
-            draw_text(painter, place.adjusted(8, 0, 0, 0), word, page.theme.ink, font(11))
+            word = POSITION_ORDER[positions[start]] if known else unnamed.format(values[start])
+            draw_text(painter, place.adjusted(0, -3, -8, 3), word, page.theme.ink, font(11), RIGHT)

@@ -29,9 +29,11 @@ def draw_slow_waves(painter: QPainter, recording: Recording, page: Page) -> None
     for first_s, last_s in spans_s.tolist():
         painter.fillRect(page.between(first_s, last_s, band), page.theme.hue("blue", 38))
     if total_s := float(np.diff(spans_s).sum()):
-        text = f"Slow waves {total_s:.1f} s" + ("" if frontal else f" on {lane.derivation.label}, as no frontal EEG is shown")
+        text = f"Slow waves {total_s:.1f} s" + (
+            "" if frontal else f" on {lane.derivation.label}, as no frontal EEG is shown"
+        )
         painter.setFont(font(11, bold=True))
-        width = painter.fontMetrics().horizontalAdvance(text) + 16
-        corner = QRectF(min(page.x(start_s + EPOCH_S), page.width) - 6 - width, 0, width, AXIS_PX - 6)
-        painter.fillRect(corner, QColor(page.theme.panel))
+        width = painter.fontMetrics().horizontalAdvance(text) + 4
+        corner = QRectF(min(page.x(start_s + EPOCH_S), page.width) - 6 - width, AXIS_PX + 6, width, 14)
+        painter.fillRect(corner, QColor(page.theme.paper))
         draw_text(painter, corner, text, page.theme.hue("blue"), font(11, bold=total_s >= _N3_S), RIGHT)

@@ -39,9 +39,10 @@ def byline(study: Study) -> str:
     parts = (
         f"Reviewed by: {_reviewers(study)}",
         f"{study.reviewed_count} of {epochs} epochs" * (bool(epochs) and not study.timeline.without_eeg),
+        (in_ranges := study.statuses.count(Status.ACCEPTED_RANGE)) and f"{in_ranges} accepted many at a time",
         signed and f"Signed: {signed}",
     )
-    return " · ".join(filter(None, parts))
+    return " · ".join(part for part in parts if part)
 
 
 def sign_off(study: Study) -> Iterator[Block]:
