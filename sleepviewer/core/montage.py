@@ -100,12 +100,14 @@ def standard_montage(channels: Sequence[Channel]) -> Montage:
     hidden = _HIDDEN_KINDS if set(kinds) - _HIDDEN_KINDS else frozenset()
     if FLOW_KINDS.intersection(kinds):
         hidden |= {Kind.FLOW_RIP, Kind.EFFORT_SUM} if Kind.EFFORT_THORAX in kinds else {Kind.FLOW_RIP}
-    traces = tuple(
-        standard_trace(
-            each, hidden=each.kind in hidden or kinds[:index].count(each.kind) >= _MOST_SHOWN.get(each.kind, 1)
-        )
-        for index, each in enumerate(derivations)
-    )
+    shown = set()
+    for kind in set(kinds) - hidden:
+        alike = [each for each in derivations if each.kind == kind]
+        if kind not in _MOST_SHOWN:
+            # "Abdomen" is the signal, and "Abdomen Fast" a device's version of it.
+            alike.sort(key=lambda each: (each.backup, len(each.label.split())))
+        shown.update(alike[: _MOST_SHOWN.get(kind, 1)])
+    traces = tuple(standard_trace(each, hidden=each not in shown) for each in derivations)
     # With breathing below them, six EEG traces would run into each other.
     return Montage(traces, sides="recommended" if FLOW_KINDS.intersection(kinds) else "both")
 

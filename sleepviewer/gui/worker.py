@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from sleepviewer.core import Monitor, SleepviewerError
@@ -41,7 +42,7 @@ def serve(work: Work, window: "Connection", previews: bool) -> None:
     lock = threading.Lock()
 
     def send(kind: str, value: object) -> None:
-        with lock:
+        with lock, suppress(BrokenPipeError):
             window.send((kind, value))
 
     def window_is_gone() -> bool:

@@ -18,6 +18,7 @@ from sleepviewer.indices.positions import POSITION_ORDER, UNKNOWN_POSITION, deco
 
 _CLEANERS = {Kind.SPO2: clean_spo2, Kind.HEART_RATE: clean_pulse}
 _PAD_S = 30
+_ANGLE_STEP = 15
 _NUMBER_PX = 34
 _NADIR_REACH_S = 12
 _NADIR_DEPTH_PCT = 2
@@ -62,8 +63,9 @@ def _nadirs(spo2: Floats) -> list[int]:
 
 def _draw_positions(painter: QPainter, page: Page, lane: Lane, first_s: int, values: Floats) -> None:
     box = page.boxes[lane].adjusted(0, 2, 0, -2)
-    unnamed = "{:.0f}°" if lane.derivation.unit.lower().startswith(("deg", "°")) else "Code {:.3g}"
-    positions = decode_positions(values, page.rules)
+    positions, unnamed = decode_positions(values, page.rules), "Code {:.3g}"
+    if lane.derivation.unit.lower().startswith(("deg", "°")):
+        values, unnamed = np.round(values / _ANGLE_STEP) * _ANGLE_STEP + 0.0, "{:.0f}°"
     # Devices differ in their codes, so one that the lab has not named is shown as it is.
     states = np.where(positions == UNKNOWN_POSITION, np.nan_to_num(values.round(1), nan=-1e9), 1e9 + positions)
     changes = np.flatnonzero(np.diff(states, prepend=np.inf, append=np.inf)).tolist()
