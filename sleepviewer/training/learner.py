@@ -24,11 +24,11 @@ from sleepviewer.staging.members import Members
 from sleepviewer.training.simulated_scorer import HALF_HOUR_EPOCHS, TUNING_FOLDS, Case, staged_case, unseen_nights
 from sleepviewer.training.sleep_edf import Night, read_nights
 
-_ROUNDS = 3  # each follows the queue of the network that the round before it trained
+_ROUNDS = 2  # the first follows the order of confidence, and the next the queue of the network that it trained
 _QUEUE_STEPS = 22
 _EXAMPLES_PER_STATE = 50
 _WIDTHS = (48, 32)
-_UPDATES, _BATCH, _WEIGHT_DECAY = 4000, 512, 0.2
+_UPDATES, _BATCH, _WEIGHT_DECAY = 4000, 512, 0.7
 
 
 class Examples(NamedTuple):
