@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from sleepviewer.core import EPOCH_S, Rules
-from sleepviewer.detection.breathing import USUAL_DELAY_S, leniencies
+from sleepviewer.detection.breathing.events import USUAL_DELAY_S, leniencies
 from sleepviewer.detection.desaturations import find_desaturations
 from sleepviewer.indices.oximetry import clean_spo2
 

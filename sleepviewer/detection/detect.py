@@ -10,14 +10,14 @@ from msgspec import Struct
 from sleepviewer.core import SILENT, Cancelled, Event, EventType, Floats, ModelError, Monitor, Pass, Recording, Scoring
 from sleepviewer.core.errors import SleepviewerError, describe
 from sleepviewer.detection.arousals import find_arousals
-from sleepviewer.detection.breathing import breathing_events
+from sleepviewer.detection.breathing.events import breathing_events
+from sleepviewer.detection.breathing.ventilation import bad_signal, read_ventilation
 from sleepviewer.detection.desaturations import Desaturation, find_desaturations
 from sleepviewer.detection.limbs import find_limb_movements, with_series
 from sleepviewer.detection.merging import new_suggestions
 from sleepviewer.detection.positions import find_positions
 from sleepviewer.detection.snoring import find_snoring
 from sleepviewer.detection.sources import Sources
-from sleepviewer.detection.ventilation import bad_signal, read_ventilation
 from sleepviewer.indices.signals import read_signals, seconds_within
 
 _SHORTEST_S = 20

@@ -7,7 +7,7 @@ from itertools import permutations
 import numpy as np
 
 from sleepviewer.core import EFFORT_KINDS, Event, EventType, Flags, Floats, Integers, Kind, ModelError, Rules, Status
-from sleepviewer.detection.excursions import FAINT, RATE_HZ, Excursion, measure_excursion, slowed
+from sleepviewer.detection.breathing.excursions import FAINT, RATE_HZ, Excursion, measure_excursion, slowed
 from sleepviewer.detection.sources import Sources
 from sleepviewer.dsp.runs import runs
 from sleepviewer.indices.oximetry import largest_falls

@@ -7,8 +7,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
 from sleepviewer.core import EventType, Floats, Kind, Rules
-from sleepviewer.detection.excursions import RATE_HZ
-from sleepviewer.detection.ventilation import Ventilation
+from sleepviewer.detection.breathing.excursions import RATE_HZ
+from sleepviewer.detection.breathing.ventilation import Ventilation
 from sleepviewer.dsp.runs import runs
 
 # A real apnea seldom measures the rule's full fall: the heartbeat and noise remain, and a thermistor cools slowly.

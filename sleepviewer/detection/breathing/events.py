@@ -7,10 +7,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from sleepviewer.core import Event, EventType, Floats, Rules, Status
+from sleepviewer.detection.breathing.excursions import RATE_HZ
+from sleepviewer.detection.breathing.reductions import Reduction, Search, find_apneas, find_hypopnea
+from sleepviewer.detection.breathing.ventilation import Ventilation
 from sleepviewer.detection.desaturations import Desaturation
-from sleepviewer.detection.excursions import RATE_HZ
-from sleepviewer.detection.reductions import Reduction, Search, find_apneas, find_hypopnea
-from sleepviewer.detection.ventilation import Ventilation
 from sleepviewer.indices.hypopneas import Consequences, consequences
 from sleepviewer.indices.oximetry import largest_falls, whole_pct
 
