@@ -46,12 +46,12 @@ def conditions(members: Members, night: Night) -> Iterator[tuple[str, Floats, In
     rng = np.random.default_rng(0)
     if (stages == 0).any():
         padded = np.concatenate([features, rng.choice(features[stages == 0], 960)])
-        yield "And 8 more hours of wake, not counted", unknown_site(padded)[: len(stages)], stages
+        yield "The same, among 8 more hours of wake", unknown_site(padded)[: len(stages)], stages
     kept = (rng.random(len(stages)) > 0.2).repeat(10)[: len(stages)]
-    yield "And a fifth lost, in 5-minute pieces", unknown_site(features[kept]), stages[kept]
+    yield "The same, with a fifth lost", unknown_site(features[kept]), stages[kept]
     for first in range(rng.integers(240), len(stages) - HALF_HOUR_EPOCHS, 240):
         excerpt = slice(first, first + HALF_HOUR_EPOCHS)
-        yield "And only half an hour", unknown_site(features[excerpt]), stages[excerpt]
+        yield "The same, on half-hour excerpts", unknown_site(features[excerpt]), stages[excerpt]
 
 
 def calibration_error(probabilities: Floats, stages: Integers) -> float:
