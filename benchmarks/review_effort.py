@@ -11,6 +11,7 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +27,13 @@ from sleepviewer.training.simulated_scorer import HALF_HOUR_EPOCHS, TEST_FOLDS, 
 from sleepviewer.training.sleep_edf import read_nights
 
 TOLERATED_SHARE = 0.05
+PARTIAL_SHARE = 0.1
+
+
+class Walk(NamedTuple):
+    case: Case
+    order: list[int]
+    looks: int  # until the night agreed
 
 
 def tolerated(stages: Integers) -> float:
@@ -38,22 +46,24 @@ def looks_in_fixed_order(probabilities: Floats, stages: Integers) -> int:
     return int(np.argmax(wrong.sum() - np.cumsum([0, *wrong]) <= tolerated(stages)))
 
 
-def review(case: Case, looks: int | None = None) -> dict[int, Stage]:
-    """Follow the queue for so many looks, or else until the night agrees."""
+def review(case: Case) -> Walk:
+    """Follow the queue until the night agrees, and for at least PARTIAL_SHARE of its epochs."""
     learner = Learner(case.prediction)
-    decisions: dict[int, Stage] = {}
-    while len(decisions) != looks:
-        probabilities, priority = learner.adapt(decisions)
-        if looks is None and len(np.setdiff1d(case.wrong(probabilities), list(decisions))) <= tolerated(case.stages):
-            break
-        priority[list(decisions)] = np.nan
-        decisions |= case.decisions([np.nanargmax(priority)])
-    return decisions
+    order: list[int] = []
+    looks = None
+    while looks is None or len(order) < PARTIAL_SHARE * len(case.stages):
+        probabilities, priority = learner.adapt(case.decisions(order))
+        if looks is None and len(np.setdiff1d(case.wrong(probabilities), order)) <= tolerated(case.stages):
+            looks = len(order)
+        priority[order] = -1
+        order.append(int(np.nanargmax(priority)))
+    return Walk(case, order, looks)
 
 
-def print_effort(title: str, cases: Sequence[Case]) -> None:
+def print_effort(title: str, walks: Sequence[Walk]) -> None:
+    cases = [walk.case for walk in walks]
     fixed = np.array([looks_in_fixed_order(case.prediction.probabilities, case.stages) for case in cases])
-    learned = np.array([len(review(case)) for case in cases])
+    learned = np.array([walk.looks for walk in walks])
     epochs = sum(len(case.stages) for case in cases)
     print(
         f"{title}, {len(cases)}: fixed order {fixed.sum() / epochs:.1%} of epochs, "
@@ -67,16 +77,16 @@ def print_paging(cases: Sequence[Case]) -> None:
     """Page through the night in order, and count the suggestions that are wrong when they come on the screen."""
     without = with_learning = 0
     for case in cases:
-        learner, sampled = Learner(case.prediction), range(0, len(case.stages), 20)
+        learner, sampled = Learner(case.prediction), range(0, len(case.stages), 40)
         without += np.isin(sampled, case.wrong(case.prediction.probabilities)).sum()
         with_learning += sum(at in case.wrong(learner.adapt(case.decisions(range(at))).probabilities) for at in sampled)
-    print(f"Paging in order, every 20th epoch: {without} corrections without learning, {with_learning} with it")
+    print(f"Paging in order, every 40th epoch: {without} corrections without learning, {with_learning} with it")
 
 
-def print_calibration(cases: Sequence[Case], share: float, spot_checked: bool) -> None:
+def print_calibration(walks: Sequence[Walk], share: float, spot_checked: bool) -> None:
     rows = []
-    for case in cases:
-        decisions = review(case, round(share * len(case.stages)))
+    for case, order, _ in walks:
+        decisions = case.decisions(order[: int(share * len(case.stages))])
         checks = spot_check(case.prediction, decisions) if spot_checked else []
         decisions |= case.decisions(checks)
         probabilities = Learner(case.prediction).adapt(decisions).probabilities
@@ -94,18 +104,18 @@ def print_calibration(cases: Sequence[Case], share: float, spot_checked: bool) -
 
 def review_features(features: Path, folds: Path) -> None:
     unseen = list(unseen_nights(read_nights(features), folds, TEST_FOLDS))
-    nights = [staged_case(members, night) for members, night in unseen]
+    nights = [review(staged_case(members, night)) for members, night in unseen]
     print_effort("Whole nights", nights)
     print_effort(
         "Half hours",
         [
-            staged_case(members, night, slice(first, first + HALF_HOUR_EPOCHS), fpz_cz=False)
+            review(staged_case(members, night, slice(first, first + HALF_HOUR_EPOCHS), fpz_cz=False))
             for members, night in unseen
             for first in range(40, len(night.stages) - HALF_HOUR_EPOCHS, 300)
         ],
     )
-    print_paging(nights)
-    for share, spot_checked in ((0, False), (0.1, False), (0.1, True)):
+    print_paging([walk.case for walk in nights])
+    for share, spot_checked in ((0, False), (PARTIAL_SHARE, False), (PARTIAL_SHARE, True)):
         print_calibration(nights, share, spot_checked)
 
 

@@ -16,7 +16,7 @@ SPOT_CHECK_EPOCHS = 20
 CONFIDENT = 0.8
 COVERAGE = 0.9
 _SHIFTS = np.linspace(-3, 5, 81)
-_SHIFT_SPREAD = 0.4  # between nights; the tails are heavy, as a stager can fail outright on an unusual recording
+_SHIFT_SPREAD = 0.33  # between nights; the tails are heavy, as a stager can fail outright on an unusual recording
 _RUN_LENGTH = 2  # errors come in runs, which widens their count
 _DRAWS = np.random.default_rng(0).standard_normal(64)
 

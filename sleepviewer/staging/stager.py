@@ -159,10 +159,10 @@ def _prediction(
 
 
 def _notices(eeg: Sequence[Trace], eog: Sequence[Trace]) -> Iterator[str]:
-    if unscorable := np.count_nonzero(~covered(eeg)):
+    if unscorable := int(np.count_nonzero(~covered(eeg))):
         yield f"No EEG remains in {counted(unscorable, 'epoch')}, so U is suggested there."
     for trace in (*eeg, *eog):
         spoiled = np.isnan(trace.amplitude_uv) & covered(eeg)
         if spoiled.mean() >= _NOTED_SHARE:
-            count = counted(np.count_nonzero(spoiled), "epoch")
+            count = counted(int(spoiled.sum()), "epoch")
             yield f"{trace.derivation.label} is lost or noisy in {count}, which other channels staged."

@@ -42,7 +42,7 @@ def training_cases(unseen: Iterable[tuple[Members, Night]], rng: np.random.Gener
     """Return each night as Fpz-Cz and as another site, and a short excerpt of it."""
     cases = []
     for members, night in unseen:
-        length = rng.integers(HALF_HOUR_EPOCHS // 2, 3 * HALF_HOUR_EPOCHS)
+        length = int(rng.integers(HALF_HOUR_EPOCHS // 2, 3 * HALF_HOUR_EPOCHS))
         first = rng.integers(max(len(night.stages) - length, 1))
         cases += [staged_case(members, night, fpz_cz=site) for site in (True, False)]
         cases.append(staged_case(members, night, slice(first, first + length), fpz_cz=False))
