@@ -7,7 +7,19 @@ from contextlib import contextmanager
 import numpy as np
 from msgspec import Struct
 
-from sleepviewer.core import SILENT, Cancelled, Event, EventType, Floats, ModelError, Monitor, Pass, Recording, Scoring
+from sleepviewer.core import (
+    SILENT,
+    Cancelled,
+    Event,
+    EventType,
+    Floats,
+    Kind,
+    ModelError,
+    Monitor,
+    Pass,
+    Recording,
+    Scoring,
+)
 from sleepviewer.core.errors import SleepviewerError, describe
 from sleepviewer.detection.arousals import find_arousals
 from sleepviewer.detection.breathing.events import breathing_events
@@ -65,7 +77,7 @@ class _Night:
         self.notices: list[str] = []
         self._monitor = monitor
         self._rules = sources.scoring.rules
-        self._signals = read_signals(sources.recording, monitor.part(0, 0))
+        self._signals = read_signals(sources.as_stored(Kind.SPO2, Kind.POSITION), monitor.part(0, 0))
         self._spo2: Floats | None = None
         self._desaturations: list[Desaturation] = []
 

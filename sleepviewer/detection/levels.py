@@ -1,6 +1,9 @@
 """How strong a fast signal, such as a muscle's or a snore's, is from moment to moment."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from sleepviewer.core import Floats
@@ -42,8 +45,16 @@ def _fast_part(samples: Floats, rate_hz: float) -> Floats:
     edge *= np.sin(np.linspace(-np.pi / 4, np.pi / 2, len(edge), dtype=np.float32).clip(0)) ** 2
     for mains_hz in _MAINS_HZ:
         hum = spectrum[round((mains_hz - _NOTCH_HZ) / step_hz) : round((mains_hz + _NOTCH_HZ) / step_hz)]
-        hum *= np.linspace(-1, 1, round(2 * _NOTCH_HZ / step_hz) + 1, dtype=np.float32)[: len(hum)] ** 4
+        # A notch rings, and so draws a strong twitch out to the length of a movement.
+        if _holds_hum(hum):
+            hum *= np.linspace(-1, 1, round(2 * _NOTCH_HZ / step_hz) + 1, dtype=np.float32)[: len(hum)] ** 4
     return np.where(missing, np.nan, np.fft.irfft(spectrum, len(samples), norm="ortho"))
+
+
+def _holds_hum(band: NDArray[np.complexfloating[Any, Any]]) -> bool:
+    """Whether a line stands out of the band. In a muscle's noise, the mean power is 1.4 times the median."""
+    power = np.abs(band) ** 2
+    return len(power) > 0 and bool(power.mean() > 3 * np.median(power))
 
 
 def resting(level: Floats, percentile: float) -> Floats:

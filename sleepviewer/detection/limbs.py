@@ -13,6 +13,7 @@ from sleepviewer.dsp.runs import joined, runs
 from sleepviewer.indices.plm import periodic_movements
 
 _QUIET_S = 0.5
+_FAINTEST_UV = 0.1  # below any amplifier's own noise, so the channel is flat or its unit is wrong
 _STRIDE = 7  # a sample of the steps is enough
 _HEARTBEAT_BLOCKS = 5  # a median over these leaves out the ECG's spikes
 # On a noisy channel the rule's microvolts lie within the noise, so the thresholds are at least these shares of rest.
@@ -28,7 +29,7 @@ def find_limb_movements(sources: Sources) -> list[Event]:
         raise ModelError(f"the rule needs leg EMG in a unit of voltage, at {SLOWEST_RATE_HZ} Hz or more")
     found = [movements for leg in usable if (movements := _movements(sources, leg)) is not None]
     if not found:
-        raise ModelError("no leg EMG holds a signal")
+        raise ModelError(f"no leg EMG holds a signal above {_FAINTEST_UV} µV; check its unit")
     return sorted((movement for movements in found for movement in movements), key=lambda event: event.onset_s)
 
 
@@ -36,7 +37,7 @@ def _movements(sources: Sources, leg: Derivation) -> list[Event] | None:
     rules = sources.scoring.rules
     samples_uv = sources.read(leg)
     level_uv = fast_level(samples_uv, leg.rate_hz, int(sources.recording.duration_s))
-    if not np.any(level_uv > 1e-3):
+    if not np.any(level_uv > _FAINTEST_UV):
         return None
     rest_uv = np.maximum(resting(level_uv, 30), _flicker_uv(samples_uv))
     above_uv = ndimage.median_filter(np.nan_to_num(level_uv - rest_uv), _HEARTBEAT_BLOCKS)

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.ndimage import gaussian_filter1d
+from scipy.signal import lfilter
 
 from sleepviewer.core import BREATHING_EVENTS, Event, EventType, Pass, Rules, Scoring, Stage
 from sleepviewer.detection.detect import detect_events
@@ -161,6 +163,34 @@ def test_another_sensor_shows_that_a_silent_one_is_off_and_takes_over():
     found = detected(Thermistor=breathing((360, 100, 0)), Nasal_Pressure=breathing(APNEA))
     assert losses(found) == [about("Thermistor", 360, 460)]
     assert [event.channel for event in found.events if event.type is EventType.APNEA] == ["Nasal Pressure"]
+
+
+def test_a_hypopnea_that_silences_nasal_pressure_and_spares_the_thermistor_is_no_bad_signal():
+    flows = {"Thermistor": breathing((400, 24, 0.9)), "Nasal_Pressure": breathing((400, 24, 0.15))}
+    found = detected(None, oximeter((444, 4)), **flows)
+    assert [event.type for event in found.events] == [EventType.HYPOPNEA, EventType.DESATURATION]
+    found = detected(Thermistor=breathing(), Nasal_Pressure=breathing((400, 90, 0)))
+    assert losses(found) == [about("Nasal Pressure", 400, 490)]
+
+
+def wandering(seed, memory=0.9):
+    return lfilter([1 - memory], [1, -memory], np.random.default_rng(seed).normal(size=len(TIME_S)))
+
+
+@pytest.mark.parametrize("label", ["CFLOW", "Thermistor"])
+@pytest.mark.parametrize("idle", [wandering(1), wandering(2, 0.99), (30 * wandering(3, 0.99)).round()])
+def test_an_input_with_nothing_plugged_in_does_not_outrank_a_working_sensor(label, idle):
+    found = detected(Flow=breathing(APNEA), **{label: idle})
+    assert [(event.channel, event.onset_s) for event in found.events] == [about("Flow", 400)]
+
+
+@pytest.mark.parametrize("belt", ["turns over", "is smooth noise"])
+def test_flow_with_little_rhythm_is_not_given_up_for_a_poor_belt(belt):
+    phase = 2 * np.pi * TIME_S / 4 + 3 * wandering(4, 0.99)
+    flow = np.maximum(np.sin(phase), 0) ** 4 + 0.5 * wandering(5, 0.5)
+    turning, smooth = np.sin(phase) * np.where(TIME_S % 128 < 64, -1, 1), gaussian_filter1d(wandering(6, 0), RATE_HZ)
+    found = detected(Nasal_Pressure=flow, Thorax=turning if belt == "turns over" else smooth)
+    assert "Nasal Pressure" not in str([losses(found), found.notices])
 
 
 def test_a_minute_without_flow_or_desaturation_is_bad_signal():

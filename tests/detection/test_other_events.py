@@ -47,6 +47,13 @@ def test_oximeter_artefact_is_no_desaturation():
     ]
 
 
+@pytest.mark.parametrize(("unit", "scale"), [("nV", 1), ("mV", 1), ("V", 1), ("V", 0.01), ("", 1)])
+def test_an_oximeter_is_read_whatever_its_unit_is_called(unit, scale):
+    readings = scale * spo2((0, 96), (20, 96), (30, 92), (34, 92), (44, 96), (60, 96))
+    (fall,) = detect_events(memory_recording({"SpO2": (1, readings, unit)}), Scoring()).events
+    assert fall.desaturation_pct == 4
+
+
 def bursts(spans, rate_hz=200, rest=1.0, length_s=400):
     """Return noise that has another size in each span of onset, duration and size."""
     size = np.full(length_s * rate_hz, rest)
@@ -67,6 +74,10 @@ def test_a_limb_movement_keeps_to_the_rule_through_hum_heartbeats_and_offset():
     assert spans == [pytest.approx(span, abs=0.25) for span in ((150, 2.25), (300, 1), (302, 1))]
 
 
+def test_a_strong_twitch_is_not_drawn_out_into_a_movement():
+    assert leg_events(bursts([(20 + 30 * turn, 0.3, 150) for turn in range(10)])).events == ()
+
+
 @pytest.mark.parametrize(("count", "series"), [(3, 0), (4, 1)])
 def test_four_movements_make_a_series(count, series):
     events = leg_events(bursts([(30 + 25 * turn, 2, 30) for turn in range(count)])).events
@@ -85,7 +96,10 @@ def test_a_coarse_exports_flicker_is_no_movement():
     assert leg_events(flicker).events == ()
 
 
-@pytest.mark.parametrize(("samples", "unit", "cause"), [(bursts([]), "", "voltage"), (np.ones(8000), "uV", "signal")])
+@pytest.mark.parametrize(
+    ("samples", "unit", "cause"),
+    [(bursts([]), "", "voltage"), (np.ones(8000), "uV", "signal"), (bursts([(30, 2, 30)]), "nV", "unit")],
+)
 def test_legs_that_cannot_be_measured_leave_the_pass_open(samples, unit, cause):
     found = leg_events(samples, unit)
     assert Pass.LIMBS not in found.passes

@@ -13,6 +13,7 @@ from sleepviewer.dsp.spectra import power_spectrum
 from sleepviewer.indices.sensors import shows_breathing
 
 RATE_HZ = 8
+BREATHS_HZ = (0.11, 0.7)
 FAINT = 0.2  # of the baseline
 _BASELINE_S = 120
 _BASELINE_STEP_S = 5
@@ -99,7 +100,7 @@ def _breath_period_s(wave: Floats, unusable: Flags) -> float:
     if not clean.any():
         return 4
     hz, density = power_spectrum(wave[: count * length].reshape(count, length)[clean], RATE_HZ, _PERIOD_WINDOW_S)
-    band = (hz > 0.11) & (hz < 0.7)
+    band = (hz > BREATHS_HZ[0]) & (hz < BREATHS_HZ[1])
     return float(1 / np.median(hz[band][density[:, band].argmax(axis=1)]))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from sleepviewer.core import EFFORT_KINDS, Event, EventType, Flags, Floats, Integers, Kind, ModelError, Rules, Status
 from sleepviewer.detection.breathing.excursions import FAINT, RATE_HZ, Excursion, measure_excursion, slowed
+from sleepviewer.detection.breathing.strays import stray_stretches
 from sleepviewer.detection.sources import Sources
 from sleepviewer.dsp.runs import runs
 from sleepviewer.indices.oximetry import largest_falls
@@ -20,6 +21,7 @@ _FOR_HYPOPNEAS = (Kind.PAP_FLOW, Kind.FLOW_PRESSURE, Kind.FLOW, Kind.FLOW_THERMA
 _CONTRADICTS = {Kind.FLOW_PRESSURE: 0.5, Kind.FLOW: 0.8, Kind.FLOW_THERMAL: 0.8}
 # Nobody stops breathing for this long without desaturating: with the belts unchanged, and otherwise.
 _IMPOSSIBLE_S = (30, 60)
+_LONGEST_HYPOPNEA_S = 60
 _SHORTEST_REPORTED_LOSS_S = 20
 
 
@@ -82,8 +84,10 @@ def _excursions(sources: Sources) -> list[Excursion]:
         raise ModelError("the recording has no airflow or effort channel")
     sensors = []
     belts: dict[Kind, tuple[str, Floats]] = {}
-    for derivation in derivations:
-        wave, failed = slowed(sources.read(derivation), derivation.rate_hz, second_count)
+    readings = [slowed(sources.read(derivation), derivation.rate_hz, second_count) for derivation in derivations]
+    strays = stray_stretches([np.where(failed, np.nan, wave) for wave, failed in readings])
+    for derivation, (wave, lost), stray in zip(derivations, readings, strays, strict=True):
+        failed = lost | (stray & np.isfinite(wave))
         sensors.append(sensor := measure_excursion(derivation.label, derivation.kind, wave, failed))
         if sensor.kind in EFFORT_KINDS and not sensor.is_dead:
             belts.setdefault(sensor.kind, (sensor.label, np.where(sensor.failed, np.nan, wave)))
@@ -128,10 +132,15 @@ def _drop(sensor: Excursion, silence: slice) -> None:
 
 
 def _drop_contradicted(sensors: list[Excursion], rules: Rules) -> None:
-    """A flow sensor is off, or the sleeper breathes past it, where one of another kind shows good breaths."""
+    """A flow sensor is off, or the sleeper breathes past it, where one of another kind shows good breaths.
+
+    Nasal pressure all but vanishes in a deep hypopnea that a thermistor hardly shows, so it is off only after longer.
+    """
     for sensor, witness in permutations([one for one in sensors if one.kind in _CONTRADICTS], 2):
         if sensor.kind is not witness.kind:
-            for silence in _silences(sensor, 0.8 * rules.breathing_event_min_s):
+            may_be_hypopnea = _FOR_APNEAS.index(witness.kind) < _FOR_APNEAS.index(sensor.kind)
+            shortest_s = _LONGEST_HYPOPNEA_S if may_be_hypopnea else 0.8 * rules.breathing_event_min_s
+            for silence in _silences(sensor, shortest_s):
                 if np.mean(witness.share[silence] > _CONTRADICTS[witness.kind]) > 0.4:
                     _drop(sensor, silence)
 
