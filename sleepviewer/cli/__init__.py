@@ -6,6 +6,7 @@ from pathlib import Path
 from sleepviewer.core.errors import describe
 
 COMMANDS = ("demo", "info", "stage", "export", "report", "detect", "agree", "eyes", "train", "deidentify")
+INTERRUPTED = 130  # the shell's status for Ctrl+C
 
 
 def main(arguments: list[str]) -> int:
@@ -21,7 +22,7 @@ def main(arguments: list[str]) -> int:
         return run_command(arguments)
     except KeyboardInterrupt:
         print("sleepviewer: interrupted", file=sys.stderr)
-        return 130
+        return INTERRUPTED
     except Exception as error:
         print("sleepviewer:", " ".join(describe(error).split()), file=sys.stderr)
         return 1

@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 import typer
 
-from sleepviewer.cli import COMMANDS
+from sleepviewer.cli import COMMANDS, INTERRUPTED
 from sleepviewer.core.errors import SleepviewerError
 
 
@@ -22,9 +22,12 @@ def run_command(arguments: list[str]) -> int:
     for name in arguments[:1] if arguments[0] in COMMANDS else COMMANDS:
         app.command(name)(getattr(import_module(f"sleepviewer.cli.{name}"), name))
     try:
-        return typer.main.get_command(app).main(arguments, "sleepviewer", standalone_mode=False) or 0
+        status = typer.main.get_command(app).main(arguments, "sleepviewer", standalone_mode=False) or 0
     except Exception as error:
         # typer has no public name for the base of its usage errors.
         if hasattr(error, "format_message"):
             raise SleepviewerError(f"{error.format_message()} See `sleepviewer --help`.") from error
         raise
+    if status == INTERRUPTED:  # typer swallows Ctrl+C, and only returns this
+        raise KeyboardInterrupt
+    return status

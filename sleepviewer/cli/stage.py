@@ -8,6 +8,7 @@ from typer import Argument, Option
 from sleepviewer.cli.cohorts import Scheduler, Workers, chosen_ending, format_option, is_cohort, run_many
 from sleepviewer.cli.console import print_notices, progress_bar
 from sleepviewer.cohort.staging import StageJob, stage_file
+from sleepviewer.formats.scorings.writing import export_notices
 
 
 def stage(
@@ -29,5 +30,5 @@ def stage(
         return
     with progress_bar("Staging") as monitor:
         scoring = stage_file(recordings[0], output, eeg or (), eog or (), model, monitor)
-    print_notices(scoring.notices)
+    print_notices([*scoring.notices, *export_notices(scoring, output)])
     print(f"Wrote {output}: {scoring.suggested_count} epochs staged automatically, none reviewed.")

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from sleepviewer.cohort.job import SUMMARY, Job, Night, is_folder
+from sleepviewer.cohort.job import Job, Night, is_folder
 from sleepviewer.core import SleepviewerError
 from sleepviewer.core.files import file_name_part
 from sleepviewer.formats.recordings import find_recordings
@@ -48,8 +48,7 @@ def scorings_of(names: Mapping[Path, Sequence[str]], folder: Path) -> dict[Path,
     files: dict[str, list[Path]] = {}
     for shelf in shelves_in(folder):
         for key, paths in shelf.files.items():
-            if paths := [path.absolute() for path in paths if path.name != SUMMARY]:
-                files.setdefault(key, []).extend(paths)
+            files.setdefault(key, []).extend(path.absolute() for path in paths)
     keys = {}
     for source, each in names.items():
         # Where there are both, ward2_night is the scoring of ward2/night.edf, and night is another's.
@@ -77,8 +76,7 @@ def _search(job: Job, top: Path) -> list[Path]:
     recordings = [path for folder in _folders(top) for path in find_recordings(folder)]
     if recordings or not job.takes_scorings:
         return recordings
-    scorings = [*scoring_files(top), *sorted(top.glob(f"[!.]*{REVIEW_SUFFIX}"))]
-    return [path for path in scorings if path.name != SUMMARY]
+    return [*scoring_files(top), *sorted(top.glob(f"[!.]*{REVIEW_SUFFIX}"))]
 
 
 def _folders(top: Path) -> Iterator[Path]:

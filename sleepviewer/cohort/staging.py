@@ -37,8 +37,7 @@ class StageJob:
         tag = unreviewed_tag(scoring if self.ending == ".txt" else replace(scoring, model=""))
         name = f"{night.name}{tag}{self.ending}"
         _, files = written_by(lambda path: write_scoring(scoring, path, recording), name)
-        notices = dict.fromkeys((*recording.notices, *scoring.notices))
-        return Product(name, files, {**sleep_cells(scoring), "notices": "\n".join(notices)})
+        return Product(name, files, {**sleep_cells(scoring), "notices": "\n".join(scoring.notices)})
 
 
 def stage_file(
@@ -64,4 +63,5 @@ def staged(
     """Stage the time between the lights that the recording marks, or else all of it."""
     lights = night_marks(recording).lights
     prediction = stage_recording(recording, lights=lights, eeg=eeg, eog=eog, model=model, monitor=monitor)
-    return suggested_scoring(recording, prediction, lights)
+    scoring = suggested_scoring(recording, prediction, lights)
+    return replace(scoring, notices=tuple(dict.fromkeys((*recording.notices, *scoring.notices))))

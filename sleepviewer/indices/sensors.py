@@ -3,6 +3,7 @@
 import numpy as np
 
 from sleepviewer.core import EPOCH_S, Flags, Floats, Recording
+from sleepviewer.dsp.blocks import block_means
 from sleepviewer.dsp.runs import runs
 
 _BREATH_RATE_HZ = 4
@@ -21,7 +22,7 @@ def shows_breathing(samples: Floats, rate_hz: float) -> Flags:
     second_count = int(len(samples) / rate_hz + 1e-6)
     if not second_count:
         return np.zeros(0, bool)
-    slow = _slowed(samples, rate_hz, second_count)
+    slow = block_means(samples, rate_hz, _BREATH_RATE_HZ, second_count)
     present = np.isfinite(slow).reshape(second_count, _BREATH_RATE_HZ).all(axis=1)
     per_epoch = EPOCH_S * _BREATH_RATE_HZ
     epochs = np.nan_to_num(np.pad(slow, (0, -len(slow) % per_epoch), "edge")).reshape(-1, per_epoch)
@@ -44,10 +45,3 @@ def is_alive(recording: Recording, channel: int) -> Flags:
     return np.repeat(np.array([len(glance) < 2 or np.ptp(glance) > 0 for glance in glances], bool), step_s)[
         :second_count
     ]
-
-
-def _slowed(samples: Floats, rate_hz: float, second_count: int) -> Floats:
-    """Return the mean of each quarter second."""
-    starts = (np.arange(second_count * _BREATH_RATE_HZ) * (rate_hz / _BREATH_RATE_HZ)).astype(np.intp)
-    samples = samples[: max(round(second_count * rate_hz), starts[-1] + 1)]
-    return np.add.reduceat(samples, starts, dtype=np.float64) / np.maximum(np.diff(starts, append=len(samples)), 1)

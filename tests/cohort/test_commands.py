@@ -55,7 +55,7 @@ def test_a_folder_is_staged_resumed_and_compared(run, lab, tmp_path):
         write_scoring(SCORED, tmp_path / "ab" / name)
     study = ["agree", "--scorer", tmp_path / "ab", "--auto", tmp_path / "auto", "-o", tmp_path / "study.json"]
     status, output, _ = run(*study)
-    assert status == 0 and "n1" not in output and "n2" not in output  # neither is named as left out
+    assert status == 0 and not any(name in output for name in ("n1", "n2", "summary.csv"))  # none is named as left out
 
 
 @pytest.mark.parametrize("ending", ["txt", ".TSV"])

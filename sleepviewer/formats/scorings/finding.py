@@ -13,7 +13,9 @@ from sleepviewer.formats.scorings.options import ChoiceNeeded
 from sleepviewer.formats.scorings.reading import embedded_scoring, read_scoring
 
 SCORING_SUFFIXES = (".edf", ".bdf", ".csv", ".txt", ".tsv", ".annot", ".eannot", ".xml", ".rml", ".json")
-_NOT_SCORINGS = re.compile(r"[.~].*|(readme|licen[cs]e).*|participants\..*|.*_(channels|scans|electrodes)\.tsv")
+_NOT_SCORINGS = re.compile(
+    r"[.~].*|(readme|licen[cs]e).*|summary\.csv|participants\..*|.*_(channels|scans|electrodes)\.tsv"
+)
 _LARGEST_STRAY_FILE_BYTES = 2**20
 
 

@@ -118,7 +118,7 @@ def test_an_export_says_how_much_was_reviewed(tmp_path, ending):
     assert b"1 automatic and unreviewed, by gssc 0.0.9" in content
 
 
-@pytest.mark.parametrize("ending", set(FORMATS) - {".txt"})
+@pytest.mark.parametrize("ending", sorted(set(FORMATS) - {".txt"}))
 @pytest.mark.parametrize("start", [Start(), Start(None, dt.time(1, 2, 3)), Start(dt.date(2024, 1, 2))])
 def test_what_is_unknown_of_the_start_stays_unknown(tmp_path, ending, start):
     assert again(replace(NIGHT, start=start), tmp_path / f"night{ending}").start == start
