@@ -8,6 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.signal import lfilter
 
 from sleepviewer.core import BREATHING_EVENTS, Event, EventType, Pass, Rules, Scoring, Stage
+from sleepviewer.detection.breathing.strays import stray_stretches
 from sleepviewer.detection.detect import detect_events
 from tests.recordings import memory_recording
 
@@ -191,6 +192,14 @@ def test_flow_with_little_rhythm_is_not_given_up_for_a_poor_belt(belt):
     turning, smooth = np.sin(phase) * np.where(TIME_S % 128 < 64, -1, 1), gaussian_filter1d(wandering(6, 0), RATE_HZ)
     found = detected(Nasal_Pressure=flow, Thorax=turning if belt == "turns over" else smooth)
     assert "Nasal Pressure" not in str([losses(found), found.notices])
+
+
+def test_a_sensor_that_is_plugged_in_late_counts_from_then_on_however_irregular_the_breathing():
+    flow, irregular = np.random.default_rng(0).normal(size=(2, 3600 * 8))
+    belt = np.sin(2 * np.pi * np.arange(len(flow)) / 32)
+    flow[1200 * 8 :] = belt[1200 * 8 :] = irregular[1200 * 8 :]
+    stray, belt_stray = stray_stretches([flow, belt])
+    assert stray[: 900 * 8].all() and not stray[1500 * 8 :].any() and not belt_stray.any()
 
 
 def test_a_minute_without_flow_or_desaturation_is_bad_signal():

@@ -16,7 +16,7 @@ _HALF_BREATHS = np.arange(6, 33)  # in samples, for breaths of 1.5 to 8 s
 _HEARTBEAT_HZ = 1.5
 # Broad noise reaches a rhythm of 0.2, and heavily smoothed noise 0.4. To judge the others, a wave must be above both.
 _RHYTHMIC, _SURELY_RHYTHMIC = 0.3, 0.45
-_IN_STEP = 0.25  # noise stays under 0.2, and flow is mostly above 0.6
+_IN_STEP, _CLOSELY_IN_STEP = 0.25, 0.5  # noise stays under 0.2, and flow is mostly above 0.6
 
 
 class _Windows(NamedTuple):
@@ -25,7 +25,7 @@ class _Windows(NamedTuple):
 
 
 def stray_stretches(waves: Sequence[Floats]) -> list[Flags]:
-    """Tell where each wave has no rhythm of its own, and is in step with none of the others that has one.
+    """Tell where each wave has no rhythm of its own, and is in step with none of the others.
 
     Irregular breathing can look like noise, so no wave is judged until another shows what the breathing is.
     """
@@ -33,15 +33,14 @@ def stray_stretches(waves: Sequence[Floats]) -> list[Flags]:
     if len(waves) < 2 or length < _SPAN * _WINDOW:
         return [np.zeros(length, bool) for _ in waves]
     sensors = [_windows(wave) for wave in waves]
-    rhythms = [_rhythm(sensor) for sensor in sensors]
+    rhythms = np.array([_rhythm(sensor) for sensor in sensors])
     stretches = []
     for sensor, own_rhythm in zip(sensors, rhythms, strict=True):
-        agreement = [
-            np.where(rhythm >= _SURELY_RHYTHMIC, _agreement(sensor, witness), np.nan)
-            for witness, rhythm in zip(sensors, rhythms, strict=True)
-            if witness is not sensor
-        ]
-        stray = _verdicts(np.where(own_rhythm >= _RHYTHMIC, 1, np.fmax.reduce(agreement)))
+        others = [position for position, other in enumerate(sensors) if other is not sensor]
+        agreements = np.array([_agreement(sensor, sensors[other]) for other in others])
+        # Any wave may vouch for it, but only one that surely breathes may speak against it.
+        telling = (agreements >= _CLOSELY_IN_STEP) | (rhythms[others] >= _SURELY_RHYTHMIC)
+        stray = _verdicts(np.where(own_rhythm >= _RHYTHMIC, 1, np.fmax.reduce(np.where(telling, agreements, np.nan))))
         stretches.append(stray.take(np.arange(length) // _WINDOW, mode="clip"))
     return stretches
 
