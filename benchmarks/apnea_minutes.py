@@ -12,13 +12,20 @@ from pathlib import Path
 import numpy as np
 
 from sleepviewer.core import Floats
-from sleepviewer.detection.apnea_minutes_model import SHIPPED, ApneaModel, IndexCurve
-from sleepviewer.detection.apnea_minutes_traces import INPUTS
+from sleepviewer.detection.one_sensor.model import SHIPPED, ApneaModel, IndexCurve
+from sleepviewer.detection.one_sensor.traces import INPUTS
 from sleepviewer.models.probabilities import sigmoid
-from sleepviewer.training.apnea import FAMILIES, RECIPES, index_curve, train, train_for_shipping, with_markov_smoothing
-from sleepviewer.training.apnea_examples import Predictor
-from sleepviewer.training.apnea_nights import APNEA_ECG, HUGCDN, Night, read_nights
-from sleepviewer.training.apnea_scores import scores_of
+from sleepviewer.training.apnea.examples import Predictor
+from sleepviewer.training.apnea.nights import APNEA_ECG, HUGCDN, Night, read_nights
+from sleepviewer.training.apnea.scores import scores_of
+from sleepviewer.training.apnea.trainer import (
+    FAMILIES,
+    RECIPES,
+    index_curve,
+    train,
+    train_for_shipping,
+    with_markov_smoothing,
+)
 
 HEADINGS = "Accuracy | Sensitivity | Specificity | F1 | AUC | Severity"
 COMPARISON_STEPS = {"spo2": 300, "ecg": 450, "both": 300}

@@ -13,10 +13,10 @@ from msgspec.structs import replace
 from scipy.io import arff
 
 from sleepviewer.core import Flags, Floats
-from sleepviewer.detection.eyes import read_regions
-from sleepviewer.detection.eyes_channels import eeg_from_the_back
-from sleepviewer.detection.eyes_features import WINDOW_S, band_energies, merged, window_measures
-from sleepviewer.detection.eyes_model import EyeModel, Regions
+from sleepviewer.detection.eyes.channels import eeg_from_the_back
+from sleepviewer.detection.eyes.features import WINDOW_S, band_energies, merged, window_measures
+from sleepviewer.detection.eyes.model import EyeModel, Regions
+from sleepviewer.detection.eyes.states import read_regions
 from sleepviewer.dsp.spectra import band_power, power_spectrum
 from sleepviewer.formats.recordings import open_recording
 from sleepviewer.indices import concordance

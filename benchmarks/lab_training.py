@@ -14,8 +14,8 @@ import numpy as np
 from sleepviewer.indices.concordance import confusion_matrix, kappa
 from sleepviewer.staging.lab_inputs import LabInputs, region_columns
 from sleepviewer.staging.members import Members
-from sleepviewer.training.lab import validated_correction
-from sleepviewer.training.lab_fitting import Example
+from sleepviewer.training.lab.fitting import Example
+from sleepviewer.training.lab.train import validated_correction
 from sleepviewer.training.sleep_edf import FOLD_COUNT, read_nights, split_by_person
 
 LAB_NIGHTS = 5

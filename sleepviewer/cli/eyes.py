@@ -8,7 +8,9 @@ from typer import Argument, Option
 from sleepviewer.cli.console import print_notices, progress_bar
 from sleepviewer.core import AlphaFinding, SleepviewerError
 from sleepviewer.core.files import refuse_to_overwrite, write_atomically
-from sleepviewer.detection.eyes import annotated_marks, biocalibration, eye_states, marks_eyes
+from sleepviewer.detection.eyes.alpha import biocalibration
+from sleepviewer.detection.eyes.marks import annotated_marks, marks_eyes
+from sleepviewer.detection.eyes.states import eye_states
 from sleepviewer.formats.csv_cells import csv_bytes
 from sleepviewer.formats.recordings import open_recording
 from sleepviewer.review.sources import load_scoring

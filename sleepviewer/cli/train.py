@@ -21,7 +21,7 @@ def train(
     date_order: DateOrder = "",
 ) -> None:
     """Fit the stager to a lab's scored nights, and compare it with the default on held-out people."""
-    from sleepviewer.training.lab import train_lab_model  # LightGBM would slow the help by a second
+    from sleepviewer.training.lab.train import train_lab_model  # LightGBM would slow the help by a second
 
     with progress_bar("Training") as monitor:
         report = train_lab_model(folder, output, tune, ReadOptions(codes, stage_column, date_order), monitor)

@@ -21,16 +21,18 @@ from sleepviewer.core import (
     Status,
 )
 from sleepviewer.core.files import refuse_to_overwrite, write_atomically
-from sleepviewer.detection.apnea_minutes import ApneaMinutes, apnea_minutes
+from sleepviewer.core.prediction import ApneaMinutes
 from sleepviewer.detection.detect import detect_events
 from sleepviewer.detection.merging import new_suggestions
+from sleepviewer.detection.one_sensor.minutes import apnea_minutes
 from sleepviewer.formats.csv_cells import csv_bytes
 from sleepviewer.formats.recordings import open_recording
 from sleepviewer.formats.scorings.reading import night_marks
 from sleepviewer.formats.scorings.writing import ending_of, write_scoring
 from sleepviewer.review.document import read_document
-from sleepviewer.review.saved import REVIEW_SUFFIX, saved_documents
+from sleepviewer.review.saved import saved_documents
 from sleepviewer.review.sources import load_scoring
+from sleepviewer.review.store import REVIEW_SUFFIX
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from sleepviewer.core.files import file_name_part
 from sleepviewer.formats.recordings import find_recordings
 from sleepviewer.formats.scorings.finding import scoring_files
 from sleepviewer.report.scorers.pairing import Shelf, paired, shelves_in
-from sleepviewer.review.saved import REVIEW_SUFFIX
+from sleepviewer.review.store import REVIEW_SUFFIX
 
 _MOST_FOLDERS = 3
 

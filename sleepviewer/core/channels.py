@@ -43,6 +43,7 @@ class Kind(StrEnum):
 
 
 FLOW_KINDS = frozenset({Kind.FLOW_THERMAL, Kind.FLOW_PRESSURE, Kind.FLOW, Kind.PAP_FLOW})
+READING_KINDS = frozenset({Kind.SPO2, Kind.HEART_RATE, Kind.POSITION})
 EFFORT_KINDS = frozenset({Kind.EFFORT_THORAX, Kind.EFFORT_ABDOMEN, Kind.EFFORT_SUM})
 
 
@@ -60,12 +61,13 @@ class Channel(Struct, frozen=True):
 
     @property
     def is_voltage(self) -> bool:
-        return self.unit in MICROVOLTS_PER_UNIT
+        """Some exports call every unit a voltage, that of an oximeter's readings too."""
+        return self.unit in MICROVOLTS_PER_UNIT and self.kind not in READING_KINDS
 
     @property
     def gain(self) -> float:
         """The factor from `unit` to what `Recording.read` returns."""
-        return MICROVOLTS_PER_UNIT.get(self.unit, 1.0)
+        return MICROVOLTS_PER_UNIT[self.unit] if self.is_voltage else 1.0
 
 
 class Derivation(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""What the stager said about a night."""
+"""What the models said about a night."""
 
 import numpy as np
 from msgspec import Struct
@@ -22,6 +22,15 @@ class Prediction(Struct, frozen=True, eq=False):
     @property
     def stages(self) -> list[Stage | None]:
         return most_likely_stages(self.probabilities, self.unscorable)
+
+
+class ApneaMinutes(Struct, frozen=True, eq=False):
+    """An estimate from one sensor. It is saved with the review."""
+
+    p_apnea: Floats  # for each whole minute from the first sample; NaN where unknown
+    sensors: tuple[str, ...]  # "SpO2", "ECG"
+    estimated_index: float | None  # events an hour; None from less than an hour
+    estimated_severity: str | None  # None also for a child
 
 
 def most_likely_stages(probabilities: Floats, unscorable: Flags) -> list[Stage | None]:

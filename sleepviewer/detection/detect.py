@@ -13,7 +13,6 @@ from sleepviewer.core import (
     Event,
     EventType,
     Floats,
-    Kind,
     ModelError,
     Monitor,
     Pass,
@@ -77,7 +76,7 @@ class _Night:
         self.notices: list[str] = []
         self._monitor = monitor
         self._rules = sources.scoring.rules
-        self._signals = read_signals(sources.as_stored(Kind.SPO2, Kind.POSITION), monitor.part(0, 0))
+        self._signals = read_signals(sources.recording, monitor.part(0, 0))
         self._spo2: Floats | None = None
         self._desaturations: list[Desaturation] = []
 

@@ -1,10 +1,9 @@
 """The signals that detectors read."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from msgspec import structs
 
 from sleepviewer.core import Derivation, EventType, Floats, Kind, Recording, Scoring
 from sleepviewer.core.derivations import standard_derivations
@@ -22,14 +21,6 @@ class Sources:
 
     def of_kind(self, *kinds: Kind) -> list[Derivation]:
         return [derivation for kind in kinds for derivation in self._derivations if derivation.kind is kind]
-
-    def as_stored(self, *kinds: Kind) -> Recording:
-        """Return the recording with these kinds not turned into microvolts: some exports call every unit a voltage."""
-        channels = tuple(
-            structs.replace(channel, unit="") if channel.kind in kinds and channel.is_voltage else channel
-            for channel in self.recording.channels
-        )
-        return replace(self.recording, channels=channels)
 
     def read(self, derivation: Derivation) -> Floats:
         """Return the whole night, with NaN where a person has marked it, or every channel, as bad signal."""

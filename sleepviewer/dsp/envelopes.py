@@ -14,6 +14,6 @@ def envelope(samples: Floats, columns: int) -> tuple[Floats, Floats]:
     lows, highs = np.minimum.reduceat(samples, starts), np.maximum.reduceat(samples, starts)
     # Going through a column the way that the signal does keeps a slope a thin line.
     rising = samples[starts] <= samples[np.append(starts[1:], count) - 1]
-    values = np.stack([np.where(rising, lows, highs), np.where(rising, highs, lows)], axis=1)
-    places = starts[:, None] + np.array([0.25, 0.75]) * (count / columns) - 0.5
-    return places.ravel(), values.ravel()
+    values = np.empty(2 * columns, samples.dtype)
+    values[::2], values[1::2] = np.where(rising, lows, highs), np.where(rising, highs, lows)
+    return (np.arange(2 * columns) + 0.5) * (count / columns / 2) - 0.5, values

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from numpy.typing import DTypeLike
 
 from sleepviewer.core import Annotation, Channel, Floats, FormatError, Gap, Kind, Patient, Recording, Start
+from sleepviewer.core.channels import MICROVOLTS_PER_UNIT, READING_KINDS
 from sleepviewer.formats.channels.labels import recognised
 from sleepviewer.formats.recording_checks import annotation_notices, check_duration, gap_notices
 from sleepviewer.formats.spelling import printable
@@ -22,7 +23,6 @@ from sleepviewer.formats.watched_file import WatchedFile, fingerprint
 _WINDOW_VALUES = 2**21  # of all channels together, read at a time
 _SKIP = "BAD_ACQ_SKIP"
 _JOINS = ("New Segment", "boundary", "EDGE boundary")
-_READINGS = (Kind.SPO2, Kind.HEART_RATE, Kind.POSITION)
 # Most readers call every channel "eeg" unless told otherwise, so that type says nothing.
 _KINDS = {
     "eog": Kind.EOG,
@@ -135,7 +135,7 @@ def _channels(raw: Any) -> tuple[tuple[Channel, ...], list[float]]:
         if type_ in _KINDS and channel.kind in (Kind.UNKNOWN, Kind.EEG):
             channel = replace(channel, kind=_KINDS[type_])
         gain = 1e6 if channel.is_voltage else 1.0
-        if channel.is_voltage and channel.kind in _READINGS:
+        if channel.unit in MICROVOLTS_PER_UNIT and channel.kind in READING_KINDS:
             channel, gain = replace(channel, unit=""), _reading_gain(raw, position)
         channels.append(channel)
         gains.append(gain)

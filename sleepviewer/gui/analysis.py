@@ -21,7 +21,7 @@ from sleepviewer.review.settings import load_settings
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from sleepviewer.detection.eyes import EyeStates
+    from sleepviewer.detection.eyes.states import EyeStates
     from sleepviewer.indices.figure import Figures
 
 _FIGURES_DELAY_MS = 150
@@ -97,8 +97,12 @@ class Analysis(QObject):
         self.changed.emit()
 
     def _survey(self, monitor: object) -> tuple[tuple[str, ...], list[Document], list["Path"]]:
+        from threadpoolctl import threadpool_limits
+
         from sleepviewer.formats.scorings.finding import has_embedded_scoring, scorings_beside
 
+        # After each product of the learner, idle BLAS threads would spin on the core that draws the next page.
+        threadpool_limits(1)
         recording, scorer = self._night.recording, self._night.review.scorer
         others = [each for each in saved_documents(recording, skip_unreadable=True) if each.scorer != scorer]
         embedded = [recording.path] if has_embedded_scoring(recording) else []

@@ -139,7 +139,7 @@ class Night(QObject):
             self._revision = self.review.revision
             self.autosave.now()
             self.relearn()
-        elif change == Change.SUGGESTIONS:
+        elif change & Change.LEARNED:
             self.autosave.soon()
         self._mark_shown()
         if change & (Change.EVENTS | Change.SHEET) and self.selected and self.selected not in self.review.events:

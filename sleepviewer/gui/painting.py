@@ -1,9 +1,11 @@
 """Drawing that every hand-painted view needs."""
 
+from functools import lru_cache
+
 import numpy as np
 import shiboken6
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen, QPolygonF
 
 from sleepviewer.core import Floats
 from sleepviewer.dsp.runs import runs
@@ -23,15 +25,20 @@ def blank_image(width: int, height: int, ratio: float, colour: str) -> QImage:
     return image
 
 
+@lru_cache(maxsize=4096)
+def text_width(text: str, face: QFont) -> int:
+    return QFontMetrics(face).horizontalAdvance(text)
+
+
 def draw_text(
     painter: QPainter, box: QRectF, text: str, colour: QColor, face: QFont, align: Qt.AlignmentFlag = LEFT
 ) -> float:
     """Draw one line, shortened to fit, and return its width."""
     painter.setFont(face)
     painter.setPen(colour)
-    metrics, line = painter.fontMetrics(), " ".join(text.splitlines())
-    if (width := metrics.horizontalAdvance(line)) > box.width():
-        line = metrics.elidedText(line, Qt.TextElideMode.ElideRight, int(box.width()))
+    line = " ".join(text.splitlines())
+    if (width := text_width(line, face)) > box.width():
+        line = painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, int(box.width()))
     painter.drawText(box, align, line)
     return min(width, box.width())
 
@@ -43,7 +50,8 @@ def draw_line(painter: QPainter, x: Floats, y: Floats, colour: QColor, *, smooth
     # Qt draws a pen of one device pixel tens of times faster than a wider one, so dense screens get two.
     painter.setPen(QPen(colour, 0))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
-    for start, stop in runs(np.isfinite(y)).tolist():
+    present = np.isfinite(y)
+    for start, stop in [(0, len(y))] if len(y) and present.all() else runs(present).tolist():
         points = QPolygonF()
         points.resize(stop - start)
         memory = shiboken6.VoidPtr(points.data(), (stop - start) * 16, True)  # type: ignore[call-arg, arg-type]

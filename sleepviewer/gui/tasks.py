@@ -9,7 +9,7 @@ from sleepviewer.review.document import Detections
 
 if TYPE_CHECKING:
     from sleepviewer.formats.scorings.options import ReadOptions
-    from sleepviewer.training.lab import LabReport
+    from sleepviewer.training.lab.train import LabReport
 
 
 def stage(
@@ -28,8 +28,8 @@ def stage(
 
 
 def detect(recording: Recording, scoring: Scoring, *, monitor: Monitor) -> Detections:
-    from sleepviewer.detection.apnea_minutes import apnea_minutes
     from sleepviewer.detection.detect import detect_events
+    from sleepviewer.detection.one_sensor.minutes import apnea_minutes
 
     found = detect_events(recording, scoring, monitor.part(0, 0.7))
     try:
@@ -46,6 +46,6 @@ def write_demo(*, monitor: Monitor) -> Path:
 
 
 def train(nights: Path, model: Path, tune: bool, options: "ReadOptions", *, monitor: Monitor) -> "LabReport":
-    from sleepviewer.training.lab import train_lab_model
+    from sleepviewer.training.lab.train import train_lab_model
 
     return train_lab_model(nights, model, tune, options, monitor)

@@ -1,6 +1,6 @@
 """The convolutional and recurrent apnea network, run in numpy: a night takes a small part of torch's import time.
 
-training/apnea_networks.py builds the same network in torch, and exports the arrays that are read here.
+training/apnea/networks.py builds the same network in torch, and exports the arrays that are read here.
 """
 
 from typing import NamedTuple

@@ -20,8 +20,8 @@ from sleepviewer.formats.scorings.reading import embedded_scoring, night_marks
 from sleepviewer.report.one_night.pages import night_document
 from sleepviewer.report.one_night.study import Study, study_of
 from sleepviewer.report.writing import check_report_path, write_as
-from sleepviewer.review.saved import REVIEW_SUFFIX
 from sleepviewer.review.sources import NotScored, load_scoring, recording_at
+from sleepviewer.review.store import REVIEW_SUFFIX
 
 
 def write_report(

@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from sleepviewer.core import MODEL_STAGES, Event, Pass, Patient, Prediction, ReviewError, Signature, Stage, Start
-from sleepviewer.detection.apnea_minutes import ApneaMinutes
+from sleepviewer.core.prediction import ApneaMinutes
 from sleepviewer.review.work import Decision, Sheet
 
 FORMAT_VERSION = 1

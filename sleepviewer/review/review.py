@@ -41,6 +41,7 @@ class Change(Flag):
     EVENTS = auto()
     SHEET = auto()
     ACCESS = auto()  # signed, amended, or no longer read-only
+    LEARNED = auto()  # with SUGGESTIONS: they moved by learning, which spares the epoch on the screen
     ALL = DECISIONS | SUGGESTIONS | EVENTS | SHEET | ACCESS
 
 
@@ -291,7 +292,7 @@ class Review:
         if lesson == self.pending_lesson():
             self.suggestions.set_outlook(lesson, outlook)
             self._derive(Change.SUGGESTIONS)
-            self._announce(Change.SUGGESTIONS)
+            self._announce(Change.SUGGESTIONS | Change.LEARNED)
 
     def require_writable(self) -> None:
         if self.locked_out == OPEN_ELSEWHERE and not self._in_background:

@@ -10,8 +10,6 @@ from sleepviewer.review.document import Detections, Document, UnreadableReview, 
 from sleepviewer.review.store import REVIEW_SUFFIX, ReviewStore, reviews_under_old_names, spare_folder
 from sleepviewer.review.work import Sheet, event_order
 
-__all__ = ["REVIEW_SUFFIX", "saved_documents", "saved_scorings", "scoring_of", "scoring_of_review_file"]
-
 
 def review_files(recording: Recording) -> list[Path]:
     beside = recording.path.parent.glob(f"{glob.escape(recording.path.name)}.*{REVIEW_SUFFIX}")

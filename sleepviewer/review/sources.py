@@ -9,7 +9,8 @@ from sleepviewer.formats.scorings.finding import has_embedded_scoring, may_hold_
 from sleepviewer.formats.scorings.options import NO_CHOICES, ReadOptions
 from sleepviewer.formats.scorings.reading import embedded_scoring, read_scoring
 from sleepviewer.review.document import read_document
-from sleepviewer.review.saved import REVIEW_SUFFIX, saved_scorings, scoring_of
+from sleepviewer.review.saved import saved_scorings, scoring_of
+from sleepviewer.review.store import REVIEW_SUFFIX
 
 
 class NotScored(FormatError):

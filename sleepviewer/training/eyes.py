@@ -8,8 +8,8 @@ import numpy as np
 import typer
 
 from sleepviewer.core import Flags, Floats
-from sleepviewer.detection.eyes_features import WINDOW_S, gain_free_features, merged, window_measures
-from sleepviewer.detection.eyes_model import SHIPPED, EyeModel, Regions, head_features
+from sleepviewer.detection.eyes.features import WINDOW_S, gain_free_features, merged, window_measures
+from sleepviewer.detection.eyes.model import SHIPPED, EyeModel, Regions, head_features
 from sleepviewer.models.eye_ensemble import EnsembleSettings, fit_ensemble
 
 RATE_HZ = 200

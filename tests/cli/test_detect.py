@@ -5,7 +5,7 @@ import pytest
 
 from sleepviewer.cohort import detection
 from sleepviewer.core import APNEAS, BREATHING_EVENTS, Event, EventType, Scoring, Status
-from sleepviewer.detection.apnea_minutes import ApneaMinutes
+from sleepviewer.core.prediction import ApneaMinutes
 from sleepviewer.detection.detect import detect_events
 from sleepviewer.formats.scorings.reading import read_scoring
 from sleepviewer.formats.scorings.writing import write_scoring

@@ -7,8 +7,8 @@ import wfdb
 
 from benchmarks.heartbeats import labelled_record
 from sleepviewer.core import Event, EventType, Lights, Patient, Scoring, Stage
-from sleepviewer.detection.apnea_minutes import apnea_minutes
-from sleepviewer.detection.apnea_minutes_traces import Intervals, interval_trace
+from sleepviewer.detection.one_sensor.minutes import apnea_minutes
+from sleepviewer.detection.one_sensor.traces import Intervals, interval_trace
 from tests.detection.one_sensor_signals import beat_times, ecg, spo2
 from tests.recordings import memory_recording, write_edf
 

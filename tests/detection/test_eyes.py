@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from sleepviewer.core import Annotation, Event, EventType, ModelError, Stage, Status
-from sleepviewer.detection.eyes import alpha_share, annotated_marks, biocalibration, eye_states
-from sleepviewer.detection.eyes_marks import marked_windows
+from sleepviewer.detection.eyes.alpha import alpha_share, biocalibration
+from sleepviewer.detection.eyes.marks import annotated_marks, marked_windows
+from sleepviewer.detection.eyes.states import eye_states
 from sleepviewer.formats.recordings import open_recording
 from tests.recordings import memory_recording, sine, write_edf
 

@@ -3,14 +3,14 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.apnea_minutes import split_by_person
-from sleepviewer.detection.apnea_minutes_model import ApneaModel, IndexCurve
-from sleepviewer.detection.apnea_minutes_traces import INPUTS, Intervals
+from sleepviewer.detection.one_sensor.model import ApneaModel, IndexCurve
+from sleepviewer.detection.one_sensor.traces import INPUTS, Intervals
 from sleepviewer.models.probabilities import sigmoid
-from sleepviewer.training.apnea import FAMILIES, with_markov_smoothing
-from sleepviewer.training.apnea_examples import Example, Recipe
-from sleepviewer.training.apnea_networks import CNN_WITH_RNN, exported, fit_network
-from sleepviewer.training.apnea_nights import Night, training_copies
-from sleepviewer.training.apnea_scores import area_under_roc, scores_of
+from sleepviewer.training.apnea.examples import Example, Recipe
+from sleepviewer.training.apnea.networks import CNN_WITH_RNN, exported, fit_network
+from sleepviewer.training.apnea.nights import Night, training_copies
+from sleepviewer.training.apnea.scores import area_under_roc, scores_of
+from sleepviewer.training.apnea.trainer import FAMILIES, with_markov_smoothing
 from tests.detection.one_sensor_signals import beat_times, spo2
 
 CURVE = IndexCurve(60, 0)

@@ -16,9 +16,10 @@ from sleepviewer.staging.lab_inputs import lab_inputs
 from sleepviewer.staging.lab_model import read_lab_model
 from sleepviewer.staging.members import SHIPPED_MEMBERS
 from sleepviewer.staging.stager import stage_recording, suggested_scoring
-from sleepviewer.training import lab, lab_fitting
-from sleepviewer.training.lab import train_lab_model
-from sleepviewer.training.lab_nights import scored_nights
+from sleepviewer.training.lab import fitting as lab_fitting
+from sleepviewer.training.lab import train as lab
+from sleepviewer.training.lab.nights import scored_nights
+from sleepviewer.training.lab.train import train_lab_model
 
 EPOCHS = 80
 DEFAULT = np.where(np.arange(EPOCHS) < 50, 1, 2)  # N1, then N2

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from sleepviewer.core import Patient
-from sleepviewer.training.lab_people import person_numbers
+from sleepviewer.training.lab.people import person_numbers
 
 BORN = dt.date(1970, 1, 2)
 

@@ -115,10 +115,10 @@ def _toggle_slow_waves(window: "Window") -> None:
 
 
 def show_eye_states(window: "Window") -> None:
-    from sleepviewer.detection.eyes import eye_states
+    from sleepviewer.detection.eyes.states import eye_states
 
     night = window.night
-    work = partial(eye_states, night.recording, night.review.events)
+    work = partial(eye_states, night.recording, night.review.events, stages=night.review.scoring().stages)
     job = Job(work, window.desk.analysis.set_eye_states, partial(ask, window, "Eyes"), "Judging the eyes", apart=True)
     night.jobs.start("eyes", job)
 

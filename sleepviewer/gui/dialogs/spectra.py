@@ -71,7 +71,7 @@ class SpectrumDialog(Form):
 
 class BiocalibrationDialog(Form):
     def __init__(self, window: "Window") -> None:
-        from sleepviewer.detection.eyes_alpha import biocalibration
+        from sleepviewer.detection.eyes.alpha import biocalibration
 
         night = window.night
         if not (found := biocalibration(night.recording, night.review.events)):

@@ -15,7 +15,7 @@ from sleepviewer.gui.threads import Job
 
 if TYPE_CHECKING:
     from sleepviewer.gui.window import Window
-    from sleepviewer.training.lab import LabReport
+    from sleepviewer.training.lab.train import LabReport
 
 
 class TrainingDialog(Form):

@@ -27,7 +27,7 @@ from sleepviewer.indices.positions import body_positions
 from sleepviewer.indices.signals import Signals, Trend
 
 if TYPE_CHECKING:
-    from sleepviewer.detection.eyes import EyeStates
+    from sleepviewer.detection.eyes.states import EyeStates
 
 _EVENT_ROWS = (frozenset({EventType.AROUSAL}), BREATHING_EVENTS, frozenset({EventType.LIMB_MOVEMENT}))
 _POSITION_HUES = ("red", "blue", "green", "purple", "amber")

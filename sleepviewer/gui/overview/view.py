@@ -49,7 +49,7 @@ class Overview(QWidget):
         length_s = min(max(self.span.length_s / factor, _SHORTEST_SPAN_S), self._whole.length_s)
         self._show(around_s - (around_s - self.span.start_s) * length_s / self.span.length_s, length_s)
 
-    def paintEvent(self, _: QPaintEvent) -> None:
+    def paintEvent(self, paint: QPaintEvent) -> None:
         night, theme = self._night, self._night.theme
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.panel))
@@ -59,7 +59,8 @@ class Overview(QWidget):
                 top += track.height + _GAP_PX
             canvas = self._canvas(painter)
             painter.setClipRect(QRectF(MARGIN_PX, 0, self.width(), self.height()))
-            self._draw_axis(canvas)
+            if paint.rect().bottom() >= top:
+                self._draw_axis(canvas)
             lights = night.review.work.sheet.lights
             for start_s, stop_s in ((0, lights.off_s), (lights.on_s, self._whole.stop_s)):
                 if start_s is not None and stop_s is not None:
@@ -111,7 +112,7 @@ class Overview(QWidget):
 
     def _cursor_box(self) -> QRect:
         x = MARGIN_PX + (self._night.centre_s - self.span.start_s) / self.span.length_s * (self.width() - MARGIN_PX)
-        return QRect(round(x) - 2, 0, 4, self.height() - _AXIS_PX + 2)
+        return QRect(round(x) - 2, 0, 4, self.height() - _AXIS_PX)
 
     def _canvas(self, painter: QPainter, height: float = 0) -> Canvas:
         return Canvas(painter, QRectF(MARGIN_PX, 0, self.width() - MARGIN_PX, height), self.span, self._night.theme)
@@ -135,7 +136,7 @@ class Overview(QWidget):
         start, top = self._night.recording.start, self.height() - _AXIS_PX
         step_s = max(tick_step_s(self.span.length_s / max(canvas.box.width(), 1), 70), 60)
         for time_s in ticks_s(*self.span, step_s, start.time_of_day_s):
-            canvas.painter.fillRect(QRectF(round(canvas.x(time_s)), top - 1, 1, 3), canvas.theme.muted)
+            canvas.painter.fillRect(QRectF(round(canvas.x(time_s)), top, 1, 2), canvas.theme.muted)
             place = QRectF(canvas.x(time_s) - 25, top + 1, 50, _AXIS_PX - 1)
             if canvas.box.left() < place.left() + 8 and place.right() - 8 < canvas.box.right():
                 draw_text(canvas.painter, place, start.clock(time_s)[:5], canvas.theme.muted, font(10), CENTRE)

@@ -10,7 +10,7 @@ from sleepviewer.gui.night import Night
 
 
 def epoch_details(night: Night) -> Iterator[tuple[str, str]]:
-    from sleepviewer.detection.eyes import alpha_share
+    from sleepviewer.detection.eyes.alpha import alpha_share
 
     if not night.on_whole_epoch:
         return

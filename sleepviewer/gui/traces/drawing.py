@@ -79,17 +79,16 @@ def _draw_trace(painter: QPainter, recording: Recording, page: Page, lane: Lane,
     )
     rise = np.clip((values - lane.fit.middle) * page.px_per_unit(lane), -reach, reach)
     y = box.center().y() - rise
-    # A trace that fills its columns gains nothing from smoothing, and pays the most for it.
-    dense = lane.derivation.rate_hz > 2 * page.px_per_s and np.nansum(np.abs(np.diff(y))) > 6 * len(y)
     x = MARGIN_PX + (times_s - page.span.start_s) * page.px_per_s
-    draw_line(painter, x, y, colour_of(lane, page), smooth=not dense)
+    # Muscle fills its columns, so it gains nothing from smoothing and would pay the most for it.
+    draw_line(painter, x, y, colour_of(lane, page), smooth=lane.kind not in BURSTY_KINDS)
 
 
 def _outline(recording: Recording, page: Page, lane: Lane, monitor: Monitor) -> tuple[Floats, Floats]:
     rate_hz = lane.derivation.rate_hz
     # One more sample on each side takes a slow signal's line to the edges.
     start_s, stop_s = page.span.start_s - 1 / rate_hz, page.span.stop_s + 1 / rate_hz
-    edges_s = np.linspace(start_s, stop_s, math.ceil((stop_s - start_s) / _PIECE_S) + 1).tolist()
+    edges_s = [*(start_s + passed_s for passed_s in range(0, math.ceil(stop_s - start_s), _PIECE_S)), stop_s]
     times_s, values = [], []
     for first_s, last_s in pairwise(edges_s):
         monitor.step(0)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from sleepviewer.core import BREATHING_EVENTS, EPOCH_S, POSITIONS, Event, EventType, Kind, Status
 from sleepviewer.gui.night import Night
-from sleepviewer.gui.painting import CENTRE, draw_text
+from sleepviewer.gui.painting import CENTRE, draw_text, text_width
 from sleepviewer.gui.theme import Theme, font
 from sleepviewer.gui.traces.lanes import Lane
 from sleepviewer.gui.traces.page import AXIS_PX, Page
@@ -88,7 +88,6 @@ def _name_event(painter: QPainter, event: Event, box: QRectF, theme: Theme) -> N
     if not event.duration_s or event.type == EventType.COMMENT or event.type in POSITIONS:
         draw_tag(painter, box, event_name(event) + doubt, colour, theme, 260)
         return
-    painter.setFont(font(10, bold=True))
     long, short = event_name(event) + doubt, _SHORT_NAMES.get(event.type, event.type) + doubt
     for text in (
         f"{long}  {event_size(event)}",
@@ -96,7 +95,7 @@ def _name_event(painter: QPainter, event: Event, box: QRectF, theme: Theme) -> N
         f"{short} {event.duration_s:.0f} s",
         short,
     ):
-        if painter.fontMetrics().horizontalAdvance(text) + 10 <= max(box.width(), 40):
+        if text_width(text, font(10, bold=True)) + 10 <= max(box.width(), 40):
             # A desaturation begins high in its lane.
             top = box.bottom() - 13 if event.type == EventType.DESATURATION else max(box.top() - 8, AXIS_PX)
             draw_tag(painter, QRectF(box.left() + 2, top, 0, 0), text, colour, theme, 400)
@@ -105,8 +104,7 @@ def _name_event(painter: QPainter, event: Event, box: QRectF, theme: Theme) -> N
 
 def draw_tag(painter: QPainter, box: QRectF, text: str, colour: QColor, theme: Theme, most_px: float) -> None:
     """Write in a box's upper left corner, on a backing that keeps the words clear of the trace."""
-    painter.setFont(font(10, bold=True))
-    width = min(painter.fontMetrics().horizontalAdvance(text) + 8, most_px - 2)
+    width = min(text_width(text, font(10, bold=True)) + 8, most_px - 2)
     tag = QRectF(min(box.left() + 1, painter.window().width() - width), box.top() + 1, width, 12)
     backing = QColor(theme.paper)
     backing.setAlpha(205)

@@ -75,6 +75,7 @@ class Panes(QWidget):
             view.update()
 
     def _turn(self) -> None:
+        self._pictures.pause()
         self._redraw()
         # Painted at once, each page is seen even when keys come faster than Qt would paint.
         self.header.repaint()
@@ -91,16 +92,18 @@ class Panes(QWidget):
         self._redraw()
 
     def _review_changed(self, change: Change) -> None:
-        review = self._night.review
-        if change & Change.SUGGESTIONS and review.suggestions.outlook:
-            self._doubtful = review.suggestions.most_doubtful(
-                review.work, {*self._night.passed_over, self._night.epoch}
-            )
+        if change & Change.SUGGESTIONS:
+            self._doubtful = None
+        # The neighbours' stages would flicker beside the traces a moment after each key; the next page has them.
+        if change & Change.LEARNED:
             self._preparing.start()
-        self._redraw()
+        else:
+            self._redraw()
 
     def _prepare(self) -> None:
-        night = self._night
+        night, review = self._night, self._night.review
+        if self._doubtful in (None, night.epoch) and review.suggestions.outlook:
+            self._doubtful = review.suggestions.most_doubtful(review.work, {*night.passed_over, night.epoch})
         step_s = night.montage.upper_s
         centres_s = [night.centre_for(night.centre_s + pages * step_s) for pages in (0, 1, -1, 2)]
         if self._doubtful is not None:

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from sleepviewer.core import EPOCH_S, Kind, Recording
 from sleepviewer.detection.slow_waves import slow_wave_spans
-from sleepviewer.gui.painting import RIGHT, draw_text
+from sleepviewer.gui.painting import RIGHT, draw_text, text_width
 from sleepviewer.gui.theme import font
 from sleepviewer.gui.traces.page import AXIS_PX, Page
 
@@ -32,8 +32,7 @@ def draw_slow_waves(painter: QPainter, recording: Recording, page: Page) -> None
         text = f"Slow waves {total_s:.1f} s" + (
             "" if frontal else f" on {lane.derivation.label}, as no frontal EEG is shown"
         )
-        painter.setFont(font(11, bold=True))
-        width = painter.fontMetrics().horizontalAdvance(text) + 4
+        width = text_width(text, font(11, bold=True)) + 4
         corner = QRectF(min(page.x(start_s + EPOCH_S), page.width) - 6 - width, AXIS_PX + 6, width, 14)
         painter.fillRect(corner, QColor(page.theme.paper))
         draw_text(painter, corner, text, page.theme.hue("blue"), font(11, bold=total_s >= _N3_S), RIGHT)

@@ -62,7 +62,7 @@ def one_sensor_estimate(recording: Recording, timeline: Timeline, monitor: Monit
     valid = timeline.valid_flow[timeline.between_lights] if timeline.between_lights.any() else timeline.valid_flow
     if valid.mean() >= 0.5:
         return None
-    from sleepviewer.detection.apnea_minutes import apnea_minutes
+    from sleepviewer.detection.one_sensor.minutes import apnea_minutes
 
     found = apnea_minutes(recording, timeline.scoring, monitor)
     if not found or found.estimated_index is None or not found.estimated_severity:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sleepviewer.core import SleepviewerError
 from sleepviewer.formats.recordings import find_recordings
 from sleepviewer.formats.scorings.finding import scoring_files
-from sleepviewer.review.saved import REVIEW_SUFFIX
+from sleepviewer.review.store import REVIEW_SUFFIX
 
 # What programs, this one among them, add to a recording's name.
 _TAGS = re.compile(

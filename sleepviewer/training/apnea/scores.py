@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sleepviewer.core import Flags, Floats
-from sleepviewer.detection.apnea_minutes_model import IndexCurve
+from sleepviewer.detection.one_sensor.model import IndexCurve
 from sleepviewer.indices import concordance
 from sleepviewer.indices.figures import severity
-from sleepviewer.training.apnea_nights import Night
+from sleepviewer.training.apnea.nights import Night
 
 
 class Scores(NamedTuple):

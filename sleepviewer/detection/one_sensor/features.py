@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from sleepviewer.core import Flags, Floats
-from sleepviewer.detection.apnea_minutes_traces import MINUTE_S, MINUTE_SAMPLES, RATE_HZ, Sensor, Trace
+from sleepviewer.detection.one_sensor.traces import MINUTE_S, MINUTE_SAMPLES, RATE_HZ, Sensor, Trace
 from sleepviewer.dsp.smoothing import moving_mean
 from sleepviewer.dsp.spectra import band_power, power_spectrum
 

@@ -17,27 +17,16 @@ from sleepviewer.core import (
     Recording,
     Stage,
 )
-from sleepviewer.detection.eyes_alpha import Biocalibration, alpha_share, biocalibration
-from sleepviewer.detection.eyes_channels import (
+from sleepviewer.detection.eyes.channels import (
     FRONTAL_ROW,
     LAST_OCCIPITAL_ROW,
     LOWEST_RATE_HZ,
     eeg_from_the_back,
     row_of,
 )
-from sleepviewer.detection.eyes_features import MEASURES, WINDOW_S, merged, window_measures
-from sleepviewer.detection.eyes_marks import annotated_marks, marked_windows, marks_eyes
-from sleepviewer.detection.eyes_model import EyeModel, Regions, can_refit
-
-__all__ = [
-    "Biocalibration",
-    "EyeStates",
-    "alpha_share",
-    "annotated_marks",
-    "biocalibration",
-    "eye_states",
-    "marks_eyes",
-]
+from sleepviewer.detection.eyes.features import MEASURES, WINDOW_S, merged, window_measures
+from sleepviewer.detection.eyes.marks import marked_windows
+from sleepviewer.detection.eyes.model import EyeModel, Regions, can_refit
 
 _BLOCK_WINDOWS = 900
 _MARGIN_S = 4

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from sleepviewer.core import Floats
 from sleepviewer.core.files import RESOURCES
-from sleepviewer.detection.apnea_minutes_features import MinuteInputs
+from sleepviewer.detection.one_sensor.features import MinuteInputs
 from sleepviewer.models.apnea_network import apnea_logits
 from sleepviewer.models.bundles import Arrays, BundleKind, nested, part, read_bundle, write_bundle
 from sleepviewer.models.probabilities import sigmoid

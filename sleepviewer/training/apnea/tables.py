@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from sleepviewer.core import Flags, Floats
-from sleepviewer.detection.apnea_minutes_features import MinuteInputs
+from sleepviewer.detection.one_sensor.features import MinuteInputs
 from sleepviewer.dsp.smoothing import moving_mean
 from sleepviewer.models.dense import Descent, Layer, descend, fit_classifier, random_layers
 from sleepviewer.models.probabilities import sigmoid
 from sleepviewer.models.sparse_autoencoder import Sparsity, sparse_encoders
-from sleepviewer.training.apnea_examples import Example, Predictor, Recipe
+from sleepviewer.training.apnea.examples import Example, Predictor, Recipe
 
 _WIDTHS = (64, 32)
 _TREES = {"objective": "binary", "num_leaves": 15, "learning_rate": 0.08, "feature_fraction": 0.2, "max_bin": 63}

@@ -1,6 +1,6 @@
 """One trainer for every family of apnea models.
 
-`python -m sleepviewer.training.apnea DATA` rebuilds the models that ship.
+`python -m sleepviewer.training.apnea.trainer DATA` rebuilds the models that ship.
 """
 
 from collections.abc import Sequence
@@ -11,12 +11,12 @@ import numpy as np
 import typer
 from torch import nn
 
-from sleepviewer.detection.apnea_minutes_model import SHIPPED, ApneaModel, IndexCurve
-from sleepviewer.detection.apnea_minutes_traces import INPUTS, Sensors
+from sleepviewer.detection.one_sensor.model import SHIPPED, ApneaModel, IndexCurve
+from sleepviewer.detection.one_sensor.traces import INPUTS, Sensors
 from sleepviewer.models.hidden_markov import Chain
-from sleepviewer.training import apnea_tables as tables
-from sleepviewer.training.apnea_examples import Example, Family, Predictor, Recipe
-from sleepviewer.training.apnea_networks import (
+from sleepviewer.training.apnea import tables
+from sleepviewer.training.apnea.examples import Example, Family, Predictor, Recipe
+from sleepviewer.training.apnea.networks import (
     CNN_WITH_RNN,
     Layout,
     SpectrogramEncoder,
@@ -24,7 +24,7 @@ from sleepviewer.training.apnea_networks import (
     exported,
     fit_network,
 )
-from sleepviewer.training.apnea_nights import Night, read_nights, training_copies
+from sleepviewer.training.apnea.nights import Night, read_nights, training_copies
 
 RECIPES = {"both": Recipe(350), "spo2": Recipe(350), "ecg": Recipe(1200, shift=0.3, networks=4)}
 

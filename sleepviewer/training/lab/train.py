@@ -15,9 +15,9 @@ from sleepviewer.models.bundles import MANIFEST, WEIGHTS
 from sleepviewer.staging.lab_inputs import lab_inputs
 from sleepviewer.staging.lab_model import Correction, LabCard, LabModel, holds_lab_model
 from sleepviewer.staging.stager import stage_recording
-from sleepviewer.training.lab_fitting import Example, fit_correction, person_folds
-from sleepviewer.training.lab_nights import ScoredNight, left_out, scored_nights
-from sleepviewer.training.lab_people import person_numbers
+from sleepviewer.training.lab.fitting import Example, fit_correction, person_folds
+from sleepviewer.training.lab.nights import ScoredNight, left_out, scored_nights
+from sleepviewer.training.lab.people import person_numbers
 
 _FOLDS = 5
 _LEAST_KAPPA_GAIN = 0.005

@@ -1,10 +1,13 @@
 """A probability of apnea for each minute from SpO2, the ECG or both, for home studies and failed flow sensors."""
 
 import numpy as np
-from msgspec import Struct
 
-from sleepviewer.core import SILENT, Flags, Floats, Kind, Monitor, Recording, Scoring, Stage
-from sleepviewer.detection.apnea_minutes_traces import (
+from sleepviewer.core import SILENT, Flags, Kind, Monitor, Recording, Scoring, Stage
+from sleepviewer.core.prediction import ApneaMinutes
+from sleepviewer.detection.heartbeats import LOWEST_RATE_HZ, find_heartbeats
+from sleepviewer.detection.one_sensor.features import minute_inputs
+from sleepviewer.detection.one_sensor.model import SHIPPED, ApneaModel
+from sleepviewer.detection.one_sensor.traces import (
     INPUTS,
     MINUTE_S,
     Intervals,
@@ -13,19 +16,12 @@ from sleepviewer.detection.apnea_minutes_traces import (
     interval_trace,
     spo2_trace,
 )
-from sleepviewer.detection.heartbeats import LOWEST_RATE_HZ, find_heartbeats
 from sleepviewer.detection.sources import Sources
+from sleepviewer.indices.figures import night_figures, severity
 from sleepviewer.indices.oximetry import clean_spo2
 
 LEAST_MINUTES_FOR_INDEX = 60
 _GOOD_ENOUGH = 0.9  # a channel that works for this share of the night ends the search for a better one
-
-
-class ApneaMinutes(Struct, frozen=True, eq=False):
-    p_apnea: Floats  # for each whole minute from the first sample; NaN where unknown
-    sensors: tuple[str, ...]  # "SpO2", "ECG"
-    estimated_index: float | None  # events an hour; None from less than an hour
-    estimated_severity: str | None  # None also for a child
 
 
 def apnea_minutes(recording: Recording, scoring: Scoring | None, monitor: Monitor = SILENT) -> ApneaMinutes | None:
@@ -33,11 +29,6 @@ def apnea_minutes(recording: Recording, scoring: Scoring | None, monitor: Monito
 
     The scoring tells which spans a person marked as bad signal, and which minutes count for the index.
     """
-    # A saved review holds an ApneaMinutes, so the window imports this module before its first page.
-    from sleepviewer.detection.apnea_minutes_features import minute_inputs
-    from sleepviewer.detection.apnea_minutes_model import SHIPPED, ApneaModel
-    from sleepviewer.indices.figures import night_figures, severity
-
     sources, minutes = Sources(recording, scoring or Scoring()), recording.epoch_count // 2
     traces = {sensor: trace for sensor in Sensor if (trace := _best_trace(sources, sensor, minutes, monitor))}
     if not traces:

@@ -9,11 +9,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from sleepviewer.core import Floats
-from sleepviewer.detection.apnea_minutes_features import MinuteInputs
-from sleepviewer.detection.apnea_minutes_traces import MINUTE_SAMPLES
+from sleepviewer.detection.one_sensor.features import MinuteInputs
+from sleepviewer.detection.one_sensor.traces import MINUTE_SAMPLES
 from sleepviewer.models.apnea_network import CONVOLUTIONS, POOLED_STEPS
 from sleepviewer.models.bundles import Arrays
-from sleepviewer.training.apnea_examples import Example, Recipe
+from sleepviewer.training.apnea.examples import Example, Recipe
 
 _MINUTE_WIDTH = 32
 _STATE_WIDTH = 24

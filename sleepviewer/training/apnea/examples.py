@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from sleepviewer.core import Flags, Floats
-from sleepviewer.detection.apnea_minutes_features import MinuteInputs
+from sleepviewer.detection.one_sensor.features import MinuteInputs
 
 
 class Example(NamedTuple):

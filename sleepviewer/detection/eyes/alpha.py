@@ -7,8 +7,8 @@ from msgspec import Struct
 from numpy.lib.stride_tricks import sliding_window_view
 
 from sleepviewer.core import EPOCH_S, AlphaFinding, Derivation, Event, Floats, Recording
-from sleepviewer.detection.eyes_channels import eeg_from_the_back
-from sleepviewer.detection.eyes_marks import marked_windows
+from sleepviewer.detection.eyes.channels import eeg_from_the_back
+from sleepviewer.detection.eyes.marks import marked_windows
 from sleepviewer.dsp.smoothing import moving_mean
 from sleepviewer.dsp.spectra import band_power, power_spectrum
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from sleepviewer.core import Flags, Floats
-from sleepviewer.detection.apnea_minutes_features import MinuteInputs, minute_inputs
-from sleepviewer.detection.apnea_minutes_traces import MINUTE_S, Intervals, Sensor, Sensors, interval_trace, spo2_trace
+from sleepviewer.detection.one_sensor.features import MinuteInputs, minute_inputs
+from sleepviewer.detection.one_sensor.traces import MINUTE_S, Intervals, Sensor, Sensors, interval_trace, spo2_trace
 from sleepviewer.dsp.smoothing import moving_mean
 from sleepviewer.indices.oximetry import clean_spo2
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sleepviewer.core import Flags, Floats
 from sleepviewer.core.files import RESOURCES
-from sleepviewer.detection.eyes_features import alpha_level, gain_free_features
+from sleepviewer.detection.eyes.features import alpha_level, gain_free_features
 from sleepviewer.models.bundles import BundleKind, nested, part, read_bundle, reporting_damage, write_bundle
 from sleepviewer.models.eye_ensemble import Ensemble, EnsembleSettings, fit_ensemble
 from sleepviewer.models.hidden_markov import Chain

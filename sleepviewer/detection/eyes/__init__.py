@@ -1,0 +1,1 @@
+"""Eyes open or closed, and the alpha rhythm."""

@@ -1,0 +1,1 @@
+"""Fitting the one-sensor apnea models."""

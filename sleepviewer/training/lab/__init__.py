@@ -1,0 +1,1 @@
+"""Fitting the stager to a lab's own nights."""
