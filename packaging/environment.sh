@@ -106,6 +106,8 @@ install_packages() {
         echo "Installing Sleepviewer and its packages into .venv. The first time takes a few minutes."
         .venv/bin/python -m pip install --quiet --disable-pip-version-check \
             --constraint constraints.txt --editable ".${extra:+[$extra]}"
+        # pip compiles what it installs, but not a checkout, whose first start would then be slow.
+        .venv/bin/python -m compileall -q sleepviewer
         echo "$wanted $extra" >.venv/installed
     fi
 }

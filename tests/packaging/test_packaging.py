@@ -36,7 +36,7 @@ def test_every_import_is_a_declared_dependency():
         (path.name, module)
         for path in (PROJECT / "sleepviewer").rglob("*.py")
         for module in set(imported(path)) - {*sys.stdlib_module_names, "sleepviewer"}
-        if not names(owners.get(module, ())) & declared and allowed.get(module) != path.parent.name
+        if not names(owners.get(module, ())) & declared and allowed.get(module) not in path.parts
     ]
     assert not undeclared
 
