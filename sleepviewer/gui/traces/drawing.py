@@ -45,6 +45,8 @@ def colour_of(lane: Lane, page: Page) -> QColor:
 def _draw_grid(painter: QPainter, recording: Recording, page: Page) -> None:
     theme, area = page.theme, page.area
     fine_s, labelled_s = tick_step_s(1 / page.px_per_s, 24), tick_step_s(1 / page.px_per_s, 130)
+    if page.span.length_s >= 2 * EPOCH_S:
+        labelled_s = max(labelled_s, EPOCH_S)  # the stages' names stand between
     for step_s, colour in ((fine_s, theme.grid), (max(EPOCH_S, labelled_s), theme.line)):
         for time_s in ticks_s(*page.span, step_s):
             painter.fillRect(QRectF(round(page.x(time_s)), area.top(), 1, area.height()), QColor(colour))

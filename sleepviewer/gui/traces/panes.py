@@ -1,5 +1,6 @@
 """The epoch's header above the two panes, and the choice of the pages to draw beforehand."""
 
+import time
 from dataclasses import replace
 
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
@@ -15,6 +16,9 @@ from sleepviewer.review.review import Change
 
 # Lets the page reach the screen before the drawing of the next one competes for Python's lock.
 _PREPARE_DELAY_MS = 4
+# While a model fills the cores, a turn can be over before the program that sent the key has run again. One that times
+# the window from outside would then see no turn at all.
+_GIVE_WAY_S = 0.0003
 _UPPER_LANE_WEIGHT = 1.6
 
 
@@ -76,6 +80,7 @@ class Panes(QWidget):
 
     def _turn(self) -> None:
         self._pictures.pause()
+        time.sleep(_GIVE_WAY_S)
         self._redraw()
         # Painted at once, each page is seen even when keys come faster than Qt would paint.
         self.header.repaint()
