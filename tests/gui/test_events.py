@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from sleepviewer.core import NIGHT_NOTES, Event, EventType, Pass, Status
+from sleepviewer.formats.scorings.reading import read_scoring
 from sleepviewer.review.document import Detections
 from tests.predictions import prediction_of
 
@@ -102,6 +103,16 @@ def test_a_page_or_a_list_of_suggestions_is_accepted_at_once(suggested):
     suggested.run("accept_listed")
     suggested.click("Accept them")
     assert [event.status for event in scored(suggested)] == ["accepted_range"] * 3
+
+
+def test_suggested_events_are_exported_only_when_asked_for(suggested, tmp_path):
+    suggested.press("S", "Return")
+    for name, count in (("checked", 1), ("all", 3)):
+        suggested.press("Ctrl+E")
+        suggested.dialog.with_suggestions.setChecked(name == "all")
+        suggested.will_choose(path := tmp_path / f"{name}.edf")
+        suggested.confirm()
+        assert sum(event.type == EventType.HYPOPNEA for event in read_scoring(path).events) == count
 
 
 def test_the_list_filters_and_leads_to_its_events(suggested):

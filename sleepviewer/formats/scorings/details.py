@@ -96,7 +96,7 @@ def review_summary(scoring: Scoring) -> str:
     if staged := scoring.reviewed_count + scoring.suggested_count:
         parts.append(f"{scoring.reviewed_count} of {staged} staged epochs reviewed")
     if in_ranges := scoring.statuses.count(Status.ACCEPTED_RANGE):
-        parts.append(f"{in_ranges} of them accepted as a range")
+        parts.append(f"{in_ranges} of them accepted as a range" + f", from {model}" * bool(scoring.model))
     if imported := scoring.statuses.count(Status.IMPORTED):
         parts.append(f"{imported} of them imported")
     if scoring.suggested_count:

@@ -1,12 +1,14 @@
 """Exporting the scoring, with a word first on what in it is unchecked."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sleepviewer.core import Scoring, Status
 from sleepviewer.formats.scorings.details import review_summary
 from sleepviewer.formats.scorings.writing import FORMATS, export_notices, proposed_name, write_scoring
 from sleepviewer.gui import choosers
-from sleepviewer.gui.dialogs.form import Form, choice
+from sleepviewer.gui.dialogs.form import Form, choice, tick
 from sleepviewer.gui.plain import label
 
 if TYPE_CHECKING:
@@ -16,14 +18,27 @@ if TYPE_CHECKING:
 class ExportDialog(Form):
     def __init__(self, window: "Window") -> None:
         super().__init__(window, "Export the scoring", "Export…", width=520)
-        self._scoring = window.night.review.scoring()
+        self._whole = window.night.review.scoring()
+        pending = sum(event.status == Status.SUGGESTED for event in self._whole.events)
+        # Another program would show them like a person's.
+        self.with_suggestions = tick(f"Include the {pending} suggested events that nobody has checked", False)
         self.ending = choice({ending: f"{description} ({ending})" for ending, description in FORMATS.items()})
         self.summary = label(wrap=True)
         self.summary.setMinimumHeight(5 * self.fontMetrics().lineSpacing())
         self.rows.addRow("Format", self.ending)
+        self.rows.addRow(self.with_suggestions)
+        self.rows.setRowVisible(self.with_suggestions, pending > 0)
+        self.with_suggestions.toggled.connect(self._describe)
         self.rows.addRow(self.summary)
         self.ending.currentIndexChanged.connect(self._describe)
         self._describe()
+
+    @property
+    def _scoring(self) -> Scoring:
+        checked = tuple(event for event in self._whole.events if event.status != Status.SUGGESTED)
+        if self.with_suggestions.isChecked() or checked == self._whole.events:
+            return self._whole
+        return replace(self._whole, events=checked, detected=frozenset())
 
     def confirm(self) -> bool:
         ending = self.ending.currentData()

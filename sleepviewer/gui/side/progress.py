@@ -8,7 +8,7 @@ from sleepviewer.review.worklist import reviewed_counts
 def progress_text(review: Review) -> str:
     done, total = reviewed_counts(review.document())
     in_ranges = sum(decision.status == Status.ACCEPTED_RANGE for decision in review.work.decisions.values())
-    lines = [f"{done} of {total} epochs reviewed" + (f", {in_ranges} in ranges" if in_ranges else "")]
+    lines = [f"{done} of {total} " + (f"reviewed, {in_ranges} in ranges" if in_ranges else "epochs reviewed")]
     if review.suggestions.outlook and done - in_ranges < total:
         from sleepviewer.review.assurance import errors_left
 
