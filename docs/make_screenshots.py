@@ -18,6 +18,7 @@ from sleepviewer.core import EPOCH_S, EventType, Scoring, Stage
 from sleepviewer.formats.scorings.writing import write_scoring
 from sleepviewer.gui.application import style_application
 from sleepviewer.gui.window import Window
+from sleepviewer.review import edits
 from sleepviewer.review.importing import import_scoring
 from sleepviewer.simulation.night import write_simulated_night
 
@@ -27,7 +28,7 @@ class Tour:
         self.pictures = pictures
         self.window = Window()
         self.window.set_scorer("demo")
-        self.window.resize(1600, 940)
+        self.window.resize(1680, 1000)
         self.window.show()
 
     def wait(self, condition: Callable[[], object] = lambda: True) -> None:
@@ -57,7 +58,8 @@ class Tour:
 def stage(tour: Tour, truth: Scoring) -> None:
     night = tour.window.night
     tour.wait(lambda: night.review.detections and not night.jobs.shown)
-    night.go_to_epoch(night.review.counted_epochs.start)
+    night.go_to_time(truth.lights.off_s)
+    tour.run("lights_off")
     while truth.stages[night.epoch] != Stage.N3:
         tour.run(f"stage_{truth.stages[night.epoch]}")
     apneas = [event for event in truth.events if event.type == EventType.OBSTRUCTIVE_APNEA]
@@ -85,6 +87,9 @@ def score_events(tour: Tour) -> None:
 def compare(tour: Tour, path: Path, truth: Scoring) -> None:
     with open_review(path, "simulation") as other:
         other.apply(import_scoring(other, truth, "the simulation"))
+    review = tour.window.night.review
+    review.apply(edits.accept_range(review, review.counted_epochs))
+    review.apply(edits.accept_events(review.events))
     tour.shoot_dialog("compare", "compare").close()
 
 
@@ -93,7 +98,8 @@ def sign(tour: Tour) -> None:
     dialog.name.setText("demo")
     dialog.sign.click()
     tour.window.show_worklist(tour.window.night.recording.path.parent)
-    tour.window.resize(1100, 260)
+    tour.wait()
+    tour.window.resize(1180, 240)
     tour.shoot("worklist")
 
 

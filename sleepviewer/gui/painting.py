@@ -19,7 +19,9 @@ _TICK_STEPS_S = (1, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400,
 
 
 def blank_image(width: int, height: int, ratio: float, colour: str) -> QImage:
-    image = QImage(round(width * ratio), round(height * ratio), QImage.Format.Format_RGB32)
+    # At a fractional scale a widget may cover one more device pixel than its size says.
+    spare = int(ratio % 1 > 0)
+    image = QImage(round(width * ratio) + spare, round(height * ratio) + spare, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(ratio)
     image.fill(QColor(colour))
     return image
@@ -58,7 +60,7 @@ def draw_line(painter: QPainter, x: Floats, y: Floats, colour: QColor, *, smooth
         table = np.frombuffer(memory, np.float64).reshape(-1, 2)  # type: ignore[call-overload]
         table[:, 0], table[:, 1] = x[start:stop], y[start:stop]
         painter.drawPolyline(points)
-        if ratio >= 1.5:
+        if ratio >= 1.75:
             painter.drawPolyline(points.translated(0.7 / ratio, 0.7 / ratio))
     painter.restore()
 

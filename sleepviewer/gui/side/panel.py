@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QTabWidget, QVBoxLayout, QWidget
 
+from sleepviewer.core import Pass
 from sleepviewer.gui.analysis import Analysis
 from sleepviewer.gui.night import Night
 from sleepviewer.gui.plain import label
@@ -103,7 +104,8 @@ class SidePanel(QWidget):
         if figures.provisional:
             notes.append("* Includes suggestions that nobody has checked.")
         detections = self._night.review.detections
-        if (minutes := detections and detections.minutes) and minutes.estimated_index is not None:
+        minutes = detections.minutes if detections and Pass.BREATHING not in detections.passes else None
+        if minutes and minutes.estimated_index is not None:
             severity = minutes.estimated_severity
             notes.append(
                 f"Estimate from {' and '.join(minutes.sensors)} alone: "

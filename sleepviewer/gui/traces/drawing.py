@@ -83,7 +83,9 @@ def _draw_trace(painter: QPainter, recording: Recording, page: Page, lane: Lane,
     y = box.center().y() - rise
     x = MARGIN_PX + (times_s - page.span.start_s) * page.px_per_s
     # Muscle fills its columns, so it gains nothing from smoothing and would pay the most for it.
-    draw_line(painter, x, y, colour_of(lane, page), smooth=lane.kind not in BURSTY_KINDS)
+    if is_solid := lane.kind in BURSTY_KINDS and lane.derivation.rate_hz > 2.1 * page.px_per_s * page.ratio:
+        x = np.repeat(x[::2], 2)[: len(x)]  # a column's two ends, in one column of pixels
+    draw_line(painter, x, y, colour_of(lane, page), smooth=not is_solid)
 
 
 def _outline(recording: Recording, page: Page, lane: Lane, monitor: Monitor) -> tuple[Floats, Floats]:

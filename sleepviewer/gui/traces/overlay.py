@@ -31,6 +31,7 @@ _SHORT_NAMES = {
 }
 _LEAST_WIDTH_PX = 3
 _RIBBON_PX = 6
+_TALL_PX = 100
 _MOST_DETAILED = 300
 
 
@@ -75,7 +76,8 @@ def draw_events(painter: QPainter, placed: Sequence[Placed], selected: Event | N
         if echo or len(placed) > _MOST_DETAILED:
             painter.fillRect(box, theme.of_event(event.type, 80 if suggested else 170))
             continue
-        painter.fillRect(box, theme.of_event(event.type, 14 if suggested else 48))
+        # Over many traces, a strong tint would dull the whole page.
+        painter.fillRect(box, theme.of_event(event.type, 14 if suggested else 48 if box.height() < _TALL_PX else 22))
         style = Qt.PenStyle.DashLine if suggested else Qt.PenStyle.SolidLine
         painter.setPen(QPen(colour, 2 if event == selected else 0, style))
         painter.drawRect(box.toRect())
