@@ -5,6 +5,7 @@ import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QKeySequence
+from PySide6.QtPrintSupport import QPrintDialog
 
 from sleepviewer.core import Kind
 from sleepviewer.core.montage import derivation_of, standard_montage
@@ -194,3 +195,13 @@ def test_the_biocalibration_finds_the_alpha_rhythm_for_the_report_and_the_track(
     at_night.wait(lambda: "Eyes" in [track.title for track in at_night.desk.overview.tracks])
     assert at_night.desk.analysis.eye_states.refitted and not at_night.window.grab().isNull()
     assert next(epoch_details(at_night.night))[0] == "Alpha rhythm"
+
+
+def test_the_page_prints(at_night, tmp_path, monkeypatch):
+    def print_to_file(dialog):
+        dialog.printer().setOutputFileName(str(tmp_path / "page.pdf"))
+        return True
+
+    monkeypatch.setattr(QPrintDialog, "exec", print_to_file)
+    at_night.press("Ctrl+P")
+    assert b"/Image" in (tmp_path / "page.pdf").read_bytes()

@@ -4,11 +4,13 @@ import json
 
 from PySide6.QtTest import QTest
 
-from sleepviewer import open_review
-from sleepviewer.core import Event, EventType, Status
+from sleepviewer import open_recording, open_review
+from sleepviewer.core import Event, EventType, Scoring, Stage, Status
+from sleepviewer.formats.scorings.reading import read_scoring
 from sleepviewer.formats.scorings.writing import write_scoring
 from sleepviewer.review import edits
 from sleepviewer.review.document import Detections
+from sleepviewer.review.importing import import_scoring
 from sleepviewer.review.saved import saved_scorings
 from sleepviewer.review.worklist import State
 from tests.predictions import prediction_of
@@ -183,3 +185,29 @@ def test_from_the_checks_to_a_signed_report_and_an_amendment(at_night, night_pat
     at.run("log")
     assert [entry.text for entry in at.dialog.entries.rows[2:4]] == ["Began an amendment: Onset was earlier", "Signed"]
     assert at.review.scoring().notes == "Slept <well>"
+
+
+def test_the_stager_is_fitted_from_the_window_and_then_used(technician, tmp_path):
+    (nights := tmp_path / "nights").mkdir()
+    for seed in range(2):
+        path = write_edf(nights / f"person{seed}.edf", noise_signals(1800, seed=seed), patient={"code": f"P{seed}"})
+        with open_review(path, "cd") as review:
+            review.apply(import_scoring(review, Scoring((Stage.W, Stage.N2) * 30, (Status.IMPORTED,) * 60), "file"))
+    at = technician()
+    at.run("train")
+    at.dialog.nights.line.setText(str(nights))
+    at.confirm()
+    at.wait(lambda: not at.window.jobs.shown)
+    assert [row.epoch_count for row in at.dialog.people.rows] == [120, 60, 60]
+    at.click("Stage with it")
+    assert (at.window.settings.model / "manifest.json").exists()
+
+
+def test_a_copy_of_the_recording_carries_the_scoring(at_night, tmp_path):
+    at_night.press("W", "1")
+    at_night.will_choose(copy := tmp_path / "copy.edf")
+    at_night.run("export_copy")
+    assert "Not fully reviewed" in at_night.await_message()
+    at_night.click("Export")
+    at_night.wait(lambda: "Exported" in at_night.said)
+    assert read_scoring(copy).stages[:2] == ("W", "N1") and open_recording(copy).duration_s == 1800
