@@ -22,6 +22,7 @@ from sleepviewer.formats.recordings import open_recording
 from sleepviewer.indices import concordance
 from sleepviewer.models.eye_ensemble import EnsembleSettings, fit_ensemble
 from sleepviewer.training.eyes import RATE_HZ, Run, fit_eye_model, head_table, joined, read_runs
+from sleepviewer.training.folds import folds_by_person
 from sleepviewer.training.optimisers.chimp import chimp
 from sleepviewer.training.optimisers.random_search import random_search
 from sleepviewer.training.optimisers.search import Range, minimise
@@ -76,12 +77,6 @@ def paper_figures(path: Path) -> None:
         by_class = (concordance.predictive_value, concordance.positive_agreement, concordance.f1_scores)
         figures = [concordance.overall_agreement(pooled), *(one(pooled)[1] for one in by_class)]
         print_row(name, *(f"{100 * figure:.1f}" for figure in figures), f"{concordance.kappa(pooled):.3f}")
-
-
-def split_by_person(runs: Sequence[Run], folds: int) -> Iterator[tuple[list[Run], list[Run]]]:
-    people = sorted({run.person for run in runs})
-    for tested in (people[fold::folds] for fold in range(folds)):
-        yield [run for run in runs if run.person not in tested], [run for run in runs if run.person in tested]
 
 
 def alpha_rule(samples: Floats, rate_hz: float) -> Floats:
@@ -140,7 +135,7 @@ def occipital_trials(folder: Path) -> Iterator[tuple[str, Floats, Flags]]:
 
 def product_figures(runs: Sequence[Run], occipital: Path) -> None:
     trials: list[tuple[str, Floats, Flags]] = []
-    for seen, unseen in split_by_person(runs, FOLDS):
+    for seen, unseen in folds_by_person(runs, FOLDS):
         model = fit_eye_model(seen, EnsembleSettings())
         for person in sorted({run.person for run in unseen}):
             trials += trials_of_person(model, [run for run in unseen if run.person == person])
@@ -160,8 +155,8 @@ def brier_score(fitted: tuple[Floats, Flags], judged: tuple[Floats, Flags], valu
 def tuning_figures(runs: Sequence[Run], trials: int) -> None:
     """Tune on fifteen people, ten to fit and five to judge by, and test single windows of the other five."""
     found: dict[str, list[tuple[Floats, Flags]]] = {}
-    for seed, (seen, unseen) in enumerate(split_by_person(runs, 4)):
-        fitted, judged = next(split_by_person(seen, 3))
+    for seed, (seen, unseen) in enumerate(folds_by_person(runs, 4)):
+        fitted, judged = folds_by_person(seen, 3)[0]
         cost = partial(brier_score, head_table(fitted), head_table(judged))
         chosen: dict[str, dict[str, float]] = {"Untuned, as shipped": {}}
         for name, optimiser in (("Random search", random_search), ("Chimp optimisation", chimp)):

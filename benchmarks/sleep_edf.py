@@ -16,10 +16,9 @@ import numpy as np
 from sleepviewer.core import MODEL_STAGES, Floats, Integers, SleepviewerError
 from sleepviewer.indices.concordance import confusion_matrix, f1_scores, kappa, overall_agreement
 from sleepviewer.staging.members import Members, shipped_members
-from sleepviewer.training.sleep_edf import FOLD_COUNT, Night, feature_files, read_nights
+from sleepviewer.training.sleep_edf import FOLD_COUNT, HALF_HOUR_EPOCHS, Night, feature_files, read_nights
 
 TOGETHER = "Together"
-HALF_HOUR_EPOCHS = 60
 
 
 def write_predictions(folder: Path, output: Path) -> None:

@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from sleepviewer.core import Floats
 from sleepviewer.models.bundles import Arrays, part
+from sleepviewer.models.layers import linear
 from sleepviewer.models.probabilities import sigmoid
 
 
@@ -39,24 +40,20 @@ def apnea_logits(arrays: Arrays, waves: Floats, features: Floats) -> Floats:
     for index, shape in enumerate(CONVOLUTIONS):
         padded = np.pad(steps, ((shape.padding, shape.padding), (0, 0)))
         patches = sliding_window_view(padded, shape.span, axis=0)[:: shape.stride, :, :: shape.dilation]
-        found = np.maximum(_linear(part(f"convolution{index}", arrays), patches.reshape(len(patches), -1)), 0)
+        found = np.maximum(linear(patches.reshape(len(patches), -1), part(f"convolution{index}", arrays)), 0)
         steps = found + steps if shape.stride == 1 else found
     pooled = steps.reshape(len(features), POOLED_STEPS, -1, steps.shape[1]).mean(axis=2).reshape(len(features), -1)
-    minutes = np.maximum(_linear(part("waves", arrays), pooled) + _linear(part("features", arrays), features), 0)
+    minutes = np.maximum(linear(pooled, part("waves", arrays)) + linear(features, part("features", arrays)), 0)
     forward, backward = _gru(part("forward", arrays), minutes), _gru(part("backward", arrays), minutes[::-1])[::-1]
-    return _linear(part("output", arrays), np.hstack([forward, backward, minutes]))[:, 0]
-
-
-def _linear(layer: Arrays, rows: Floats) -> Floats:
-    return rows @ layer["weight"].T + layer["bias"]
+    return linear(np.hstack([forward, backward, minutes]), part("output", arrays))[:, 0]
 
 
 def _gru(cell: Arrays, rows: Floats) -> Floats:
     from_state = part("state", cell)
     size = from_state["weight"].shape[1]
     states = np.zeros((len(rows) + 1, size), np.float32)
-    for step, new in enumerate(_linear(part("input", cell), rows)):
-        old = _linear(from_state, states[step])
+    for step, new in enumerate(linear(rows, part("input", cell))):
+        old = linear(states[step], from_state)
         reset, keep = sigmoid(new[: 2 * size] + old[: 2 * size]).reshape(2, size)
         states[step + 1] = keep * states[step] + (1 - keep) * np.tanh(new[2 * size :] + reset * old[2 * size :])
     return states[1:]

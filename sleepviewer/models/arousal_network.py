@@ -15,6 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from threadpoolctl import threadpool_limits
 
 from sleepviewer.core import SILENT, Floats, ModelError, Monitor
+from sleepviewer.models.probabilities import sigmoid
 
 NAME = "unet_v2"
 RATE_HZ = 50
@@ -108,7 +109,7 @@ class ArousalNetwork:
         features = levels.pop()
         for pool, (first, second) in zip(reversed(_POOLS), pairs, strict=True):
             features = second(first(levels.pop(), _stretched(features, pool)))
-        return 0.5 + 0.5 * np.tanh((features @ self._weights + self._bias) / 2)
+        return sigmoid(features @ self._weights + self._bias)
 
 
 def _pooled(features: Floats, factor: int) -> Floats:

@@ -11,12 +11,13 @@ import numpy as np
 
 from sleepviewer.core import Floats
 from sleepviewer.models.bundles import Arrays, part
-from sleepviewer.models.probabilities import softmax
+from sleepviewer.models.layers import linear, min_max_scaled
+from sleepviewer.models.probabilities import sigmoid, softmax
 
 WINDOW_EPOCHS = 64
 
 
-class Trace(NamedTuple):
+class LstmSteps(NamedTuple):
     """All that an LSTM computed, as steps × directions × (gates ×) units × windows."""
 
     gates: Floats  # input, forget, candidate, output
@@ -24,7 +25,7 @@ class Trace(NamedTuple):
     hidden: Floats  # likewise
 
 
-def peephole_lstm(drive: Floats, recurrent: Floats, peepholes: Floats) -> Trace:
+def peephole_lstm(drive: Floats, recurrent: Floats, peepholes: Floats) -> LstmSteps:
     """Run equations 2 to 4 of the paper.
 
     `drive` is the weighted input with its bias, as steps × directions × (gates · units) × windows. `recurrent` is
@@ -36,12 +37,12 @@ def peephole_lstm(drive: Floats, recurrent: Floats, peepholes: Floats) -> Trace:
     peepholes = peepholes.repeat(windows, axis=-1)
     for step, gate in enumerate(gates):
         gate += (recurrent @ hidden[step]).reshape(gate.shape)
-        gate[:, :2] = _sigmoid(gate[:, :2] + peepholes[:, :2] * cells[step][:, None])
+        gate[:, :2] = sigmoid(gate[:, :2] + peepholes[:, :2] * cells[step][:, None])
         gate[:, 2] = np.tanh(gate[:, 2])
         cells[step + 1] = cell = gate[:, 1] * cells[step] + gate[:, 0] * gate[:, 2]
-        gate[:, 3] = _sigmoid(gate[:, 3] + peepholes[:, 2] * cell)
+        gate[:, 3] = sigmoid(gate[:, 3] + peepholes[:, 2] * cell)
         hidden[step + 1] = gate[:, 3] * np.tanh(cell)
-    return Trace(gates, cells, hidden)
+    return LstmSteps(gates, cells, hidden)
 
 
 def in_reading_order(values: Floats) -> Floats:
@@ -53,12 +54,6 @@ def in_reading_order(values: Floats) -> Floats:
 def in_time_order(values: Floats) -> Floats:
     """Undo `in_reading_order`."""
     return np.concatenate([values[:, 0], values[::-1, 1]], axis=1).swapaxes(1, 2).copy()
-
-
-def min_max_scaled(inputs: Floats, low: Floats, high: Floats) -> Floats:
-    """Map each column from `low` and `high` to -1 and 1. A column that never varied becomes 0."""
-    half_span = np.where(high > low, (high - low) / 2, np.inf)
-    return ((inputs - (high + low) / 2) / half_span).clip(-1, 1).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,19 +82,11 @@ class Cascade:
 
     def run_windows(self, scaled: Floats) -> tuple[Floats, Floats]:
         """As `run`, for scaled inputs of steps × windows × columns."""
-        front = seen = np.maximum(_linear(scaled, part("front", self.weights)), 0)
+        front = seen = np.maximum(linear(scaled, part("front", self.weights)), 0)
         for level in range(sum(name.endswith(".recurrent") for name in self.weights)):
             weights = part(str(level), self.weights)
-            drive = in_reading_order(_linear(seen, part("drive", weights)))
+            drive = in_reading_order(linear(seen, part("drive", weights)))
             hidden = in_time_order(peephole_lstm(drive, weights["recurrent"], weights["peepholes"]).hidden[1:])
-            probabilities = softmax(_linear(hidden, part("head", weights)))
+            probabilities = softmax(linear(hidden, part("head", weights)))
             seen = np.concatenate([front, hidden, probabilities], axis=-1)
         return probabilities, hidden
-
-
-def _linear(inputs: Floats, layer: Arrays) -> Floats:
-    return np.tensordot(inputs, layer["weight"].T, 1) + layer["bias"]
-
-
-def _sigmoid(values: Floats) -> Floats:
-    return 0.5 * np.tanh(0.5 * values) + 0.5

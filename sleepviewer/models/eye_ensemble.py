@@ -10,6 +10,7 @@ from sleepviewer.core import Flags, Floats
 from sleepviewer.models.bundles import Arrays, nested, part
 from sleepviewer.models.dense import Classifier, Descent, fit_classifier
 from sleepviewer.models.kernel_ridge import Kernel, KernelRidge, fit_kernel_ridge, radial_kernel, wavelet_kernel
+from sleepviewer.models.layers import min_max_scaled
 from sleepviewer.models.probabilities import sigmoid
 from sleepviewer.models.sparse_autoencoder import Sparsity, sparse_encoders
 
@@ -42,7 +43,7 @@ class Ensemble(NamedTuple):
 
     def probabilities(self, rows: Floats) -> Floats:
         """Return the mean of the three members' votes."""
-        rows = _scaled(rows, self.limits)
+        rows = min_max_scaled(rows, *self.limits)
         votes = [(ridge.predict(rows) + 1) / 2 for ridge in self.ridges]
         return np.mean([sigmoid(self.network.logits(rows)), *votes], axis=0).clip(0.02, 0.98)
 
@@ -61,7 +62,7 @@ class Ensemble(NamedTuple):
 def fit_ensemble(rows: Floats, labels: Flags, settings: EnsembleSettings, seed: int = 0) -> Ensemble:
     rng = np.random.default_rng(seed)
     limits = np.percentile(rows, _RANGE_PERCENTILES, axis=0)
-    rows = _scaled(rows, limits)
+    rows = min_max_scaled(rows, *limits)
     descent = Descent(settings.steps, settings.rate, settings.decay)
     widths, sparsity = (settings.width, settings.width // 2), Sparsity(settings.sparsity, settings.sparsity_weight)
     encoders = sparse_encoders(rows, widths, sparsity, descent._replace(steps=settings.steps // 4), rng)
@@ -70,9 +71,3 @@ def fit_ensemble(rows: Floats, labels: Flags, settings: EnsembleSettings, seed: 
     targets = np.where(labels, 1, -1).astype(np.float32)
     ridges = tuple(fit_kernel_ridge(kernel, rows, targets, centres, settings.ridge_c) for kernel in settings.kernels)
     return Ensemble(limits, network, ridges)
-
-
-def _scaled(rows: Floats, limits: Floats) -> Floats:
-    """Scale to the range from -1 to 1, in which sigmoid layers learn much sooner than in that from 0 to 1."""
-    low, high = limits
-    return (2 * (rows - low) / np.maximum(high - low, 1e-6) - 1).clip(-1, 1).astype(np.float32)

@@ -9,15 +9,8 @@ from msgspec import Struct
 from torch import Tensor, nn
 
 from sleepviewer.core import MODEL_STAGES, SILENT, Floats, Integers, Monitor
-from sleepviewer.models.cascade import (
-    WINDOW_EPOCHS,
-    Cascade,
-    Trace,
-    in_reading_order,
-    in_time_order,
-    min_max_scaled,
-    peephole_lstm,
-)
+from sleepviewer.models.cascade import WINDOW_EPOCHS, Cascade, LstmSteps, in_reading_order, in_time_order, peephole_lstm
+from sleepviewer.models.layers import min_max_scaled
 
 # Inputs and stage numbers of consecutive epochs. A stage of -1 is context only.
 Stretch = tuple[Floats, Integers]
@@ -141,7 +134,9 @@ class PeepholeLstm(torch.autograd.Function):
         return tuple(torch.from_numpy(slope) for slope in (in_time_order(drive), *weights))
 
 
-def _through_time(trace: Trace, slopes: Floats, recurrent: Floats, peepholes: Floats) -> tuple[Floats, Floats, Floats]:
+def _through_time(
+    trace: LstmSteps, slopes: Floats, recurrent: Floats, peepholes: Floats
+) -> tuple[Floats, Floats, Floats]:
     """Return the loss's gradients for the drive and both weights, from its `slopes` for the hidden states."""
     drive = np.empty_like(trace.gates)
     steps, directions, _, _, windows = drive.shape

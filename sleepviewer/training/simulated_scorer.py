@@ -13,7 +13,6 @@ from sleepviewer.training.sleep_edf import Night, split_by_person
 
 # The learner is trained on the people of the first two folds, and tested on the others.
 TUNING_FOLDS, TEST_FOLDS = (1, 2), (0, 3)
-HALF_HOUR_EPOCHS = 60
 
 
 class Case(NamedTuple):

@@ -8,8 +8,10 @@ import numpy as np
 
 from sleepviewer.core import MODEL_STAGES, Floats, FormatError, Integers, Stage
 from sleepviewer.staging.member_inputs import BAND_CENTRES_HZ, POWERS, member_inputs, profiles
+from sleepviewer.training.folds import folds_by_person
 
 FOLD_COUNT = 4
+HALF_HOUR_EPOCHS = 60
 # Standard deviations between sites and amplifiers: of the log power at six frequencies, of the spectrum's slope,
 # and of the entropies and the spectral edge. They are judgements; the data hold one site only.
 _KNOTS_HZ = np.array([0.7, 2, 5, 11, 20, 36])
@@ -55,8 +57,7 @@ def read_nights(folder: Path) -> list[Night]:
 
 def split_by_person(nights: Sequence[Night], fold: int) -> tuple[list[Night], list[Night]]:
     """Return the nights to train on and those held out. Every fourth person is held out, so ages stay balanced."""
-    held_out = sorted({night.person for night in nights})[fold::FOLD_COUNT]
-    return [n for n in nights if n.person not in held_out], [n for n in nights if n.person in held_out]
+    return folds_by_person(nights, FOLD_COUNT)[fold]
 
 
 def variations(nights: Sequence[Night], rng: np.random.Generator, fpz_cz_share: float = 0.5) -> Iterator[Variation]:

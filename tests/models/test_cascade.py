@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import torch
 
-from sleepviewer.models.cascade import Cascade, min_max_scaled, peephole_lstm
+from sleepviewer.models.cascade import Cascade, peephole_lstm
+from sleepviewer.models.layers import min_max_scaled
 from sleepviewer.training.cascade import CascadeNetwork, CascadeSettings, PeepholeLstm
 
 

@@ -1,7 +1,7 @@
 """Fit the correction that makes a lab's model, and trust it only as far as it helps people whom it has not seen."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from sleepviewer.models.probabilities import log_probabilities, softmax
 from sleepviewer.staging.lab_inputs import LabInputs
 from sleepviewer.staging.lab_model import Correction, Layout
 from sleepviewer.training.classifiers import TreeSettings, fit_linear, fit_trees, log_loss
+from sleepviewer.training.folds import folds_by_person
 from sleepviewer.training.optimisers.multiverse import multiverse
 from sleepviewer.training.optimisers.search import Range, minimise
 
@@ -39,14 +40,6 @@ class Example(NamedTuple):
 class _Settings(NamedTuple):
     weight_penalty: float = _PENALTY
     trees: TreeSettings = _TREES
-
-
-def person_folds(examples: Sequence[Example], most: int) -> Iterator[tuple[list[Example], list[Example]]]:
-    """Yield the examples to train on and those held out, so that each person is held out once, with all nights."""
-    people = sorted({example.person for example in examples})
-    for fold in range(min(most, len(people))):
-        held_out = people[fold::most]
-        yield [e for e in examples if e.person not in held_out], [e for e in examples if e.person in held_out]
 
 
 def fit_correction(examples: Sequence[Example], tune: bool = False, monitor: Monitor = SILENT) -> Correction:
@@ -76,7 +69,7 @@ def _tuned(examples: Sequence[Example], monitor: Monitor) -> _Settings:
 def _best_strengths(examples: Sequence[Example], settings: _Settings, monitor: Monitor) -> tuple[float, Floats]:
     """Return the least log loss on held-out people, and the strengths that give it. Zeros are the default itself."""
     tried = []
-    for fold, (training, held_out) in enumerate(person_folds(examples, _INNER_FOLDS)):
+    for fold, (training, held_out) in enumerate(folds_by_person(examples, _INNER_FOLDS)):
         correction = _fit(training, settings, monitor.part(fold / _INNER_FOLDS, (fold + 1) / _INNER_FOLDS))
         tried += [(each.inputs.default, correction.parts(each.inputs), each.stages) for each in held_out]
     default, parts, stages = (np.concatenate(column) for column in zip(*tried, strict=True))
