@@ -150,6 +150,14 @@ def test_only_decisions_count_and_a_review_outranks_a_file(tmp_path):
     assert notices[0].startswith("automatic.edf was left out")
 
 
+def test_automatic_stages_in_plain_text_do_not_pass_for_decisions(tmp_path, monkeypatch):
+    monkeypatch.setattr(lab, "_LONGEST_FULL_AGREEMENT", EPOCHS - 1)
+    write_stages(write_lab(tmp_path, ["a1", "b2", "c3"]) / "rec2.edf", DEFAULT)
+    report = train_lab_model(tmp_path, tmp_path / "model")
+    assert [person.name for person in report.people] == ["rec0.edf", "rec1.edf"]
+    assert "rec2.edf was left out: its text file repeats the automatic stages" in report.notices[-1]
+
+
 def test_copies_and_damaged_files_are_left_out_by_name(tmp_path):
     write_lab(tmp_path / "first", ["X"])
     shutil.copytree(tmp_path / "first", tmp_path / "second")

@@ -25,6 +25,7 @@ class ScoredNight(NamedTuple):
     recording: Recording
     stages: Integers  # -1 where no person decided on one of the five stages
     lights: Lights
+    may_be_automatic: bool  # its stages are from plain text, which has no room to say who made them
 
 
 def scored_nights(folder: Path, options: ReadOptions, monitor: Monitor) -> tuple[list[ScoredNight], list[str]]:
@@ -82,7 +83,8 @@ def _scored_night(name: Path, recording: Recording, options: ReadOptions) -> tup
         raise SleepviewerError("no saved review or scoring beside it holds stages that a person decided")
     if len(sources) > 1:
         remarks.append(f"{name} has several scorings; where they differ, the first counts of: {', '.join(sources)}.")
-    return ScoredNight(name, recording, stages, lights), remarks
+    is_plain_text = all(source.lower().endswith(".txt") for source in sources)
+    return ScoredNight(name, recording, stages, lights, is_plain_text), remarks
 
 
 def _scorings(recording: Recording, options: ReadOptions) -> Iterator[tuple[str, Scoring]]:

@@ -15,12 +15,14 @@ from sleepviewer.models.bundles import MANIFEST, WEIGHTS
 from sleepviewer.staging.lab_inputs import lab_inputs
 from sleepviewer.staging.lab_model import Correction, LabCard, LabModel, holds_lab_model
 from sleepviewer.staging.stager import stage_recording
-from sleepviewer.training.lab.fitting import Example, fit_correction, person_folds
+from sleepviewer.training.folds import folds_by_person
+from sleepviewer.training.lab.fitting import Example, fit_correction
 from sleepviewer.training.lab.nights import ScoredNight, left_out, scored_nights
 from sleepviewer.training.lab.people import person_numbers
 
 _FOLDS = 5
 _LEAST_KAPPA_GAIN = 0.005
+_LONGEST_FULL_AGREEMENT = 240  # epochs, between a person and the default
 
 
 class Figures(NamedTuple):
@@ -118,9 +120,10 @@ def _staged(
         except ModelError as error:
             notices.append(left_out(night.name, str(error)))
             continue
-        stages = night.stages[~np.isnan(prediction.probabilities[:, 0])]
-        if not np.any(stages >= 0):
-            notices.append(left_out(night.name, "no decided epoch has usable EEG and lies between the lights"))
+        staged = ~np.isnan(prediction.probabilities[:, 0])
+        stages = night.stages[staged]
+        if cause := _why_useless(stages, prediction.probabilities[staged].argmax(axis=1), night.may_be_automatic):
+            notices.append(left_out(night.name, cause))
             continue
         examples.append(Example(person, lab_inputs(night.recording, prediction, monitor=share.part(0.8, 1)), stages))
         names.setdefault(person, []).append(str(night.name))
@@ -128,10 +131,19 @@ def _staged(
     return examples, names, default_model
 
 
+def _why_useless(stages: Integers, default: Integers, may_be_automatic: bool) -> str:
+    agrees = (stages == default)[stages >= 0]
+    if not len(agrees):
+        return "no decided epoch has usable EEG and lies between the lights"
+    if may_be_automatic and agrees.all() and len(agrees) > _LONGEST_FULL_AGREEMENT:
+        return "its text file repeats the automatic stages in every epoch, so no person made it"
+    return ""
+
+
 def _held_out_matrices(examples: Sequence[Example], tune: bool, monitor: Monitor) -> dict[int, Integers]:
     """Return for each person the default's confusion matrix and the lab model's, stacked."""
     matrices: dict[int, Integers] = {}
-    folds = list(person_folds(examples, _FOLDS))
+    folds = folds_by_person(examples, _FOLDS)
     for fold, (training, held_out) in enumerate(folds):
         share = monitor.part(fold / len(folds), (fold + 1) / len(folds))
         correction = fit_correction(training, tune, _titled(share, f"Validating, part {fold + 1} of {len(folds)}"))
