@@ -3,7 +3,8 @@
 Usage: python benchmarks/review_effort.py [--features DIR --folds FOLDER] [--night RECORDING SCORING]...
 
 DIR holds the Sleep-EDF feature files, and FOLDER is what `python -m sleepviewer.training.members --folds` wrote.
-Neither the members nor the learner have seen the people who are tested. A night goes through the public Python names.
+The trees, the cascade and the learner have not seen the people who are tested.
+A night must last half an hour or more, and goes through the public Python names.
 """
 
 import argparse
@@ -11,23 +12,26 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from timeit import repeat
 from typing import NamedTuple
 
 import numpy as np
 
 import sleepviewer
-from sleepviewer.core import MODEL_STAGES, Floats, Integers, Stage
+from sleepviewer.core import EPOCH_S, MODEL_STAGES, Floats, Integers, Lights, Prediction, Stage
 from sleepviewer.core.prediction import most_likely_stages
 from sleepviewer.formats.scorings.reading import read_scoring
 from sleepviewer.indices.concordance import stage_codes
+from sleepviewer.review import edits
 from sleepviewer.staging.ensemble import GSSC_MEMBER
 from sleepviewer.staging.learning import Learner
-from sleepviewer.staging.remaining_errors import remaining_errors, spot_check
-from sleepviewer.training.simulated_scorer import HALF_HOUR_EPOCHS, TEST_FOLDS, Case, staged_case, unseen_nights
-from sleepviewer.training.sleep_edf import read_nights
+from sleepviewer.staging.remaining_errors import CONFIDENT, remaining_errors, spot_check
+from sleepviewer.training.simulated_scorer import TEST_FOLDS, Case, staged_case, unseen_nights
+from sleepviewer.training.sleep_edf import HALF_HOUR_EPOCHS, read_nights
 
 TOLERATED_SHARE = 0.05
 PARTIAL_SHARE = 0.1
+SLIP_STEP = 5
 
 
 class Walk(NamedTuple):
@@ -119,21 +123,57 @@ def review_features(features: Path, folds: Path) -> None:
         print_calibration(nights, share, spot_checked)
 
 
-def review_recording(path: Path, scoring: Path) -> None:
-    stages = stage_codes(read_scoring(scoring, sleepviewer.open_recording(path)).stages)
-    with tempfile.TemporaryDirectory() as folder:
-        night = sleepviewer.open_review(shutil.copy(path, folder), scorer="simulated")
+def looks_by_name(path: Path, stages: Integers, lights: Lights) -> tuple[list[int], Prediction]:
+    """Return the looks in GSSC's order, in the ensemble's, and with learning through the public Python names."""
+    counted = lights.epochs(len(stages))
+    stages = np.where(np.isin(np.arange(len(stages)), counted), stages, -1)
+    with sleepviewer.open_review(path, scorer=f"simulated {counted.start} to {counted.stop}") as night:
+        night.apply(edits.set_on_sheet(night, "Marked the lights", lights=lights))
         night.auto_stage()
         prediction, looks = night.prediction, 0
         while np.count_nonzero((stage_codes(night.stages) != stages) & (stages >= 0)) > tolerated(stages):
             epoch = night.next_doubtful()
             night.set_stage(epoch, (*MODEL_STAGES, Stage.U)[stages[epoch]])
             looks += 1
-        night.close()
-    gssc, ensemble = (
-        looks_in_fixed_order(p, stages) for p in (prediction.members[GSSC_MEMBER], prediction.probabilities)
+    fixed = (looks_in_fixed_order(p, stages) for p in (prediction.members[GSSC_MEMBER], prediction.probabilities))
+    return [*fixed, looks], prediction
+
+
+def print_slips(case: Case) -> None:
+    """Decide one epoch wrongly, as the first decision of the night, and count the confident epochs that it turns."""
+    learner, prior = Learner(case.prediction), case.prediction.probabilities
+    turned, farthest = [], 0
+    for epoch in np.flatnonzero(case.stages >= 0)[::SLIP_STEP]:
+        for stage in set(MODEL_STAGES) - {MODEL_STAGES[case.stages[epoch]]}:
+            changed = learner.adapt({epoch: stage}).probabilities.argmax(axis=1) != prior.argmax(axis=1)
+            confident = np.flatnonzero(changed & (prior.max(axis=1) >= CONFIDENT))
+            turned.append(len(confident))
+            farthest = max(farthest, np.abs(confident - epoch).max(initial=0))
+    print(
+        f"  {len(turned)} wrong keys, each alone: {np.mean(turned):.1f} confident epochs turn on average, "
+        f"at most {max(turned)}, and none further than {farthest} epochs away"
     )
-    print(f"{path.name}, {len(stages)} epochs: GSSC's order {gssc} looks, the ensemble's {ensemble}, learning {looks}")
+
+
+def print_update_time(case: Case) -> None:
+    learner, decisions = Learner(case.prediction), case.decisions(range(0, len(case.stages), 2))
+    seconds = min(repeat(lambda: learner.adapt(decisions), number=1))
+    print(f"  An update with half the night decided: {1000 * seconds:.0f} ms")
+
+
+def review_recording(path: Path, scoring: Path) -> None:
+    stages = stage_codes(read_scoring(scoring, sleepviewer.open_recording(path)).stages)
+    half_hour_s = HALF_HOUR_EPOCHS * EPOCH_S
+    starts_s = range(0, len(stages) // HALF_HOUR_EPOCHS * half_hour_s, half_hour_s)
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(shutil.copy(path, folder))
+        whole, prediction = looks_by_name(copy, stages, Lights())
+        parts = [looks_by_name(copy, stages, Lights(start_s, start_s + half_hour_s))[0] for start_s in starts_s]
+    print(f"{path.name}, {len(stages)} epochs")
+    for title, (gssc, ensemble, learning) in ("Whole", whole), (f"{len(parts)} half hours", np.sum(parts, axis=0)):
+        print(f"  {title}: GSSC's order {gssc} looks, the ensemble's {ensemble}, learning {learning}")
+    print_slips(Case(prediction, stages))
+    print_update_time(Case(prediction, stages))
 
 
 def main() -> None:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sleepviewer.core import MODEL_STAGES, Floats, Integers, Prediction, Stage
+from sleepviewer.indices.concordance import NO_STAGE, stage_codes
 
-_COLUMNS = {stage: column for column, stage in enumerate(MODEL_STAGES)}
 _ONE_HOT = np.eye(len(MODEL_STAGES), dtype=np.float32)
 # Time runs faster where the model's opinion changes, so a decision says less across a change of stage. Each pair is
 # the epochs, and the amount of change, that make one unit of distance.
@@ -27,8 +27,15 @@ class Evidence(NamedTuple):
     decided: Floats  # all zero while nothing is decided
 
 
-class Night:
-    """A prediction, with the distances between its epochs."""
+def decided_stages(decisions: Mapping[int, Stage], epoch_count: int) -> Integers:
+    """Return the `stage_codes` of all epochs. One decided as U counts as undecided."""
+    stages = np.full(epoch_count, NO_STAGE)
+    stages[list(decisions)] = stage_codes(decisions.values())
+    return stages
+
+
+class Distances:
+    """How far the epochs of a prediction lie from each other."""
 
     def __init__(self, prediction: Prediction) -> None:
         self._staged = ~np.isnan(prediction.probabilities[:, 0])
@@ -44,10 +51,8 @@ class Night:
             np.hstack([2.4 * signal, 0.4 * self._context]),
         )
 
-    def evidence(self, decisions: Mapping[int, Stage]) -> Iterator[Evidence]:
-        """Yield the undecided epochs, part by part. An epoch decided as U counts as undecided."""
-        stages = np.full(len(self._prior), -1)
-        stages[list(decisions)] = [_COLUMNS.get(stage, -1) for stage in decisions.values()]
+    def evidence(self, stages: Integers) -> Iterator[Evidence]:
+        """Yield the undecided epochs, part by part, given the `decided_stages`."""
         decided = np.flatnonzero(self._staged & (stages >= 0))
         chosen = _ONE_HOT[stages[decided]]
         lessons = np.column_stack([chosen, chosen - self._prior[decided], np.ones(len(decided), np.float32)])

@@ -18,11 +18,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from sleepviewer.core import MODEL_STAGES, Floats, Integers
 from sleepviewer.models.bundles import Arrays, write_bundle
 from sleepviewer.models.probabilities import log_probabilities, softmax
-from sleepviewer.staging.evidence import Night as Distances
+from sleepviewer.staging.evidence import Distances, decided_stages
 from sleepviewer.staging.learning import LEARNER_KIND, Learner, score_change
 from sleepviewer.staging.members import Members
-from sleepviewer.training.simulated_scorer import HALF_HOUR_EPOCHS, TUNING_FOLDS, Case, staged_case, unseen_nights
-from sleepviewer.training.sleep_edf import Night, read_nights
+from sleepviewer.training.simulated_scorer import TUNING_FOLDS, Case, staged_case, unseen_nights
+from sleepviewer.training.sleep_edf import HALF_HOUR_EPOCHS, Night, read_nights
 
 _ROUNDS = 2  # the first follows the order of confidence, and the next the queue of the network that it trained
 _QUEUE_STEPS = 22
@@ -93,7 +93,8 @@ def _peaks(priority: Floats, decided: Integers) -> Integers:
 
 def _examples(case: Case, distances: Distances, decided: Integers, doubt: Floats, rng: np.random.Generator) -> Examples:
     """Draw undecided epochs, mostly doubtful ones."""
-    epochs, context, evidence = map(np.concatenate, zip(*distances.evidence(case.decisions(decided)), strict=True))
+    parts = distances.evidence(decided_stages(case.decisions(decided), len(case.stages)))
+    epochs, context, evidence = map(np.concatenate, zip(*parts, strict=True))
     turns = rng.exponential(size=len(epochs)) / (doubt[epochs] + 0.1)
     drawn = np.argsort(turns)[: min(_EXAMPLES_PER_STATE, len(epochs) // 8 + 1)]
     drawn = drawn[case.stages[epochs[drawn]] >= 0]

@@ -81,6 +81,21 @@ def test_a_decision_makes_its_stage_likelier_beside_it(suggested, decided):
     assert (outlook.probabilities[[49, 51], column] > probabilities[50, column]).all()
 
 
+@pytest.mark.parametrize("slip", MODEL_STAGES)
+@pytest.mark.parametrize("suggested", range(5))
+def test_one_wrong_key_turns_no_confident_epoch_beyond_its_neighbours(suggested, slip):
+    probabilities = np.full((300, 5), 0.01)
+    probabilities[:, [suggested, suggested - 1]] = 0.82, 0.15
+    stages = Learner(predicted(probabilities)).adapt({150: slip}).probabilities.argmax(axis=1)
+    assert set(stages[:144]) == set(stages[157:]) == {suggested}
+    assert set(stages) <= {suggested, MODEL_STAGES.index(slip)}
+
+
+def test_a_repeated_correction_turns_confident_epochs_far_away():
+    learner = Learner(predicted(np.tile([0.01, 0.01, 0.15, 0.82, 0.01], (300, 1))))
+    assert learner.adapt(dict.fromkeys((20, 60, 100), Stage.N2)).probabilities[250].argmax() == N2
+
+
 def test_eighty_hours_with_half_of_them_decided():
     outlook = Learner(predicted(np.tile(N2_OR_N3, (9600, 1)))).adapt(dict.fromkeys(range(0, 9600, 2), Stage.N3))
     assert set(outlook.probabilities[1::2].argmax(axis=1)) == {N3}
