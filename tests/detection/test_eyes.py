@@ -56,6 +56,17 @@ def test_a_dead_occipital_channel_is_passed_over():
     assert alpha_share(recording, 1) == 1
 
 
+@pytest.mark.parametrize("off", ["O1-M2", "O2-M1"])
+def test_an_electrode_that_only_hisses_does_not_hide_the_rhythm_of_the_other_side(off):
+    hiss = np.random.default_rng(1).normal(0, 0.3, 120 * 128)
+    recording = memory_recording({label: (128, hiss if label == off else eeg()) for label in ("O1-M2", "O2-M1")})
+    finding = biocalibration(recording, MARKS).finding
+    assert finding.has_rhythm
+    assert finding.channel != off
+    assert alpha_share(recording, 1) == 1
+    assert np.mean((eye_states(recording).p_closed > 0.5) == IS_CLOSED) > 0.95
+
+
 def test_gaps_flat_stretches_and_sleep_are_unknown():
     samples = eeg()
     samples[1280:1536], samples[2560:3072] = np.nan, 7

@@ -1,13 +1,15 @@
 """The alpha rhythm: whether closing the eyes brings one, and how much of an epoch holds it. Numpy only."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 from msgspec import Struct
 from numpy.lib.stride_tricks import sliding_window_view
 
 from sleepviewer.core import EPOCH_S, AlphaFinding, Derivation, Event, Floats, Recording
-from sleepviewer.detection.eyes.channels import eeg_from_the_back
+from sleepviewer.detection.eyes.channels import MOST_IN_A_ROW, rows_from_the_back
 from sleepviewer.detection.eyes.marks import marked_windows
 from sleepviewer.dsp.smoothing import moving_mean
 from sleepviewer.dsp.spectra import band_power, power_spectrum
@@ -22,6 +24,7 @@ _PEAK_HALF_WIDTH_HZ = 1
 _LEAST_RATIO = 1.5  # of the peak to the background, and of closed to open
 _RHYTHM_SHARE = 0.4  # of a segment's power up to 25 Hz
 _DELTA_WEIGHT = 0.25  # in that power: an eye movement must not hide the rhythm, but slow-wave sleep has none
+T = TypeVar("T")
 
 
 class Biocalibration(Struct, frozen=True, eq=False):
@@ -37,12 +40,8 @@ def biocalibration(recording: Recording, events: Iterable[Event]) -> Biocalibrat
     states = [onsets_s[marked][:_MOST_SEGMENTS] for marked in marked_windows(events, onsets_s, _SEGMENT_S)]
     if min(map(len, states)) < _LEAST_SEGMENTS:
         return None
-    for derivation in eeg_from_the_back(recording.channels):
-        segments = [_working(_read_segments(recording, derivation, starts_s)) for starts_s in states]
-        if (count := min(map(len, segments))) >= _LEAST_SEGMENTS:
-            (hz, opened), (_, closed) = (_typical_spectrum(rows, derivation.rate_hz) for rows in segments)
-            return Biocalibration(hz, opened, closed, _finding(hz, opened, closed, count, derivation.label))
-    return None
+    found = _in_hindmost_row(recording, lambda derivation: _compared(recording, derivation, states))
+    return max(found, key=lambda one: one.finding.has_rhythm, default=None)
 
 
 def alpha_share(recording: Recording, epoch: int, peak_hz: float | None = None) -> float | None:
@@ -50,18 +49,38 @@ def alpha_share(recording: Recording, epoch: int, peak_hz: float | None = None) 
 
     With the patient's own peak, the rhythm is looked for within 2 Hz of that.
     """
-    low_hz, high_hz = _ALPHA_HZ if peak_hz is None else (peak_hz - 2, peak_hz + 2)
-    for derivation in eeg_from_the_back(recording.channels):
-        samples = recording.read_derivation(derivation, epoch * EPOCH_S, (epoch + 1) * EPOCH_S)
-        rate_hz = derivation.rate_hz
-        everything = sliding_window_view(samples, round(_SEGMENT_S * rate_hz))[:: round(_STEP_S * rate_hz)]
-        segments = _working(everything)
-        if 2 * len(segments) >= len(everything):
-            spectrum = power_spectrum(segments, rate_hz, _SEGMENT_S)
-            alpha = band_power(*spectrum, low_hz - 0.25, high_hz + 0.25)
-            total = band_power(*spectrum, 3, _SHOWN_HZ) + _DELTA_WEIGHT * band_power(*spectrum, 0.75, 3)
-            return float(np.mean(alpha > _RHYTHM_SHARE * total))
-    return None
+    band_hz = _ALPHA_HZ if peak_hz is None else (peak_hz - 2, peak_hz + 2)
+    shares = _in_hindmost_row(recording, lambda derivation: _share(recording, derivation, epoch, *band_hz))
+    return max(shares, default=None)
+
+
+def _in_hindmost_row(recording: Recording, measure: Callable[[Derivation], T | None]) -> list[T]:
+    """Measure both sides of the head: an electrode that has come off is seldom quite flat, but it shows no rhythm."""
+    for row in rows_from_the_back(recording.channels):
+        if found := list(islice((one for one in map(measure, row) if one is not None), MOST_IN_A_ROW)):
+            return found
+    return []
+
+
+def _compared(recording: Recording, derivation: Derivation, states: list[Floats]) -> Biocalibration | None:
+    segments = [_working(_read_segments(recording, derivation, starts_s)) for starts_s in states]
+    if (count := min(map(len, segments))) < _LEAST_SEGMENTS:
+        return None
+    (hz, opened), (_, closed) = (_typical_spectrum(rows, derivation.rate_hz) for rows in segments)
+    return Biocalibration(hz, opened, closed, _finding(hz, opened, closed, count, derivation.label))
+
+
+def _share(recording: Recording, derivation: Derivation, epoch: int, low_hz: float, high_hz: float) -> float | None:
+    samples = recording.read_derivation(derivation, epoch * EPOCH_S, (epoch + 1) * EPOCH_S)
+    rate_hz = derivation.rate_hz
+    everything = sliding_window_view(samples, round(_SEGMENT_S * rate_hz))[:: round(_STEP_S * rate_hz)]
+    segments = _working(everything)
+    if 2 * len(segments) < len(everything):
+        return None
+    spectrum = power_spectrum(segments, rate_hz, _SEGMENT_S)
+    alpha = band_power(*spectrum, low_hz - 0.25, high_hz + 0.25)
+    total = band_power(*spectrum, 3, _SHOWN_HZ) + _DELTA_WEIGHT * band_power(*spectrum, 0.75, 3)
+    return float(np.mean(alpha > _RHYTHM_SHARE * total))
 
 
 def _read_segments(recording: Recording, derivation: Derivation, starts_s: Floats) -> Floats:

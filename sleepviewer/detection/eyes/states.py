@@ -1,4 +1,4 @@
-"""Eyes open or closed, from the hindmost EEG. The other `eyes_` modules are used through this one."""
+"""Eyes open or closed, from the hindmost EEG."""
 
 from collections.abc import Iterable, Sequence
 
@@ -21,6 +21,7 @@ from sleepviewer.detection.eyes.channels import (
     FRONTAL_ROW,
     LAST_OCCIPITAL_ROW,
     LOWEST_RATE_HZ,
+    MOST_IN_A_ROW,
     eeg_from_the_back,
     row_of,
 )
@@ -30,7 +31,6 @@ from sleepviewer.detection.eyes.model import EyeModel, Regions, can_refit
 
 _BLOCK_WINDOWS = 900
 _MARGIN_S = 4
-_MOST_IN_A_REGION = 3
 
 Measured = dict[Derivation, Floats]
 
@@ -81,7 +81,7 @@ def read_regions(
         return found
 
     for row in sorted(set(map(row_of, eeg))):
-        if back := working((one for one in eeg if row_of(one) == row), _MOST_IN_A_REGION):
+        if back := working((one for one in eeg if row_of(one) == row), MOST_IN_A_ROW):
             break
     else:
         return Regions(np.full((len(onsets_s), MEASURES), np.nan), False), []
