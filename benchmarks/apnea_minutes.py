@@ -26,6 +26,7 @@ from sleepviewer.training.apnea.trainer import (
     train_for_shipping,
     with_markov_smoothing,
 )
+from sleepviewer.training.folds import folds_by_person
 
 HEADINGS = "Accuracy | Sensitivity | Specificity | F1 | AUC | Severity"
 COMPARISON_STEPS = {"spo2": 300, "ecg": 450, "both": 300}
@@ -34,12 +35,9 @@ Results = dict[Night, Floats]
 inputs_of = cache(Night.inputs)
 
 
-def split_by_person(nights: Sequence[Night], folds: int) -> Iterator[tuple[list[Night], list[Night]]]:
+def split_by_person(nights: Sequence[Night], folds: int) -> list[tuple[list[Night], list[Night]]]:
     """Deal people out in order of data set and share of apnea, so that the folds are alike."""
-    ordered = sorted(nights, key=lambda night: (night.source, night.apnea.mean()))
-    people = list(dict.fromkeys(night.person for night in ordered))
-    for tested in (people[fold::folds] for fold in range(folds)):
-        yield [one for one in nights if one.person not in tested], [one for one in nights if one.person in tested]
+    return folds_by_person(nights, folds, sorted(nights, key=lambda night: (night.source, night.apnea.mean())))
 
 
 def cells(results: Mapping[Night, Floats], curve: IndexCurve) -> str:
@@ -76,8 +74,10 @@ def shipped_trials(nights: Sequence[Night], curve: IndexCurve) -> Iterator[tuple
     official = [night for night in nights if night.is_official_test]
     results = predicted_by_model(ApneaModel.load(SHIPPED / "ecg"), official, "ecg")
     yield "ECG: x01 to x35, by the shipped weights", results
+    yield "The same, with unknown minutes called normal", {night: np.nan_to_num(p) for night, p in results.items()}
     known = {night.person for night in nights if not night.is_official_test}
-    yield "The same, people not among the learning nights", {n: p for n, p in results.items() if n.person not in known}
+    strangers = {n: p for n, p in results.items() if n.person not in known}
+    yield "ECG: those of them whose people are not among the learning nights", strangers
 
     results = {}
     for seen, unseen in split_by_person(by_source[HUGCDN], 5):
