@@ -63,9 +63,11 @@ class Pairings:
         self.tasks: list[Future[Any]] = []  # all that was started
         self.results: list[Future[Pairing]] = []
 
+    def encode(self, eeg: Trace, eog: Trace | None) -> tuple[_Encoding, _Encoding | None]:
+        return self._encoding(eeg, self._gssc.encode_eeg), self._encoding(eog, self._gssc.encode_eog) if eog else None
+
     def start(self, eeg: Trace, eog: Trace | None) -> None:
-        encoded_eeg = self._encoding(eeg, self._gssc.encode_eeg)
-        encoded_eog = self._encoding(eog, self._gssc.encode_eog) if eog else None
+        encoded_eeg, encoded_eog = self.encode(eeg, eog)
 
         def read() -> Pairing:
             eog_values = encoded_eog.values(eeg.used) if encoded_eog else None

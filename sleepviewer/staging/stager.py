@@ -124,8 +124,10 @@ def _verdict(
     if not others:
         return verdict
     pairings.focus(verdict.probabilities)
-    for pair in others[bool(eog) :]:
-        pairings.start(*pair)
+    # The passes over the night cannot be split, so they come last and together, and leave no core idle.
+    for step in (pairings.encode, pairings.start):
+        for pair in others[bool(eog) :]:
+            step(*pair)
     show(verdict)
     wait_for(pairings.tasks[len(first_tasks) - 1 :], monitor.part(first_done, 1), _STEP)
     return ensemble_verdict([result.result() for result in pairings.results], spectral.result())

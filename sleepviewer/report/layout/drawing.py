@@ -42,11 +42,15 @@ class Drawing:
         self._shapes.append(f'<polyline points="{path}" fill="none" {stroke}/>')
 
     def bars(self, spans: Iterable[Point], top: float, height: float, colour: str, least_width: float = 0) -> None:
-        """Draw a bar from left to right for each span."""
-        path = "".join(
-            f"M{left:.1f} {top:.1f}h{max(right - left, least_width):.1f}v{height:.1f}H{left:.1f}z"
-            for left, right in spans
-        )
+        """Draw a bar from left to right for each span. Those that touch become one: Qt cuts a long path short."""
+        bars: list[list[float]] = []
+        for left, right in sorted(spans):
+            right = max(right, left + least_width)
+            if bars and left <= bars[-1][1]:
+                bars[-1][1] = max(bars[-1][1], right)
+            else:
+                bars.append([left, right])
+        path = "".join(f"M{left:.1f} {top:.1f}h{right - left:.1f}v{height:.1f}H{left:.1f}z" for left, right in bars)
         if path:
             self._shapes.append(f'<path d="{path}" fill="{colour}" fill-rule="nonzero"/>')
 
