@@ -49,8 +49,9 @@ def _scratch_prefix(path: Path) -> str:
     return f".{zlib.crc32(os.fsencode(path.name)):08x}-"
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes, mode: int = 0o666) -> None:
     with replacing(path) as scratch:
+        scratch.touch(mode)
         scratch.write_bytes(content)
 
 

@@ -34,10 +34,6 @@ def saved_scorings(recording: Recording) -> list[Scoring]:
     return [scoring_of(document) for document in saved_documents(recording)]
 
 
-def scoring_of_review_file(path: Path) -> Scoring:
-    return scoring_of(read_document(path))
-
-
 def current_events(own: tuple[Event, ...], sheet: Sheet, detections: Detections | None) -> tuple[Event, ...]:
     """Return, in time order, a person's events and the suggestions that they have not yet dealt with."""
     events = list(own)

@@ -31,6 +31,14 @@ def test_the_recording_is_never_written_to(review, night):
     assert (night.read_bytes(), night.stat().st_mtime_ns) == before
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs permission bits")
+def test_the_review_of_a_private_recording_is_private(night):
+    night.chmod(0o400)
+    with open_review(night, "ab") as review:
+        review.set_stage(0, "W")
+    assert review.store.home.stat().st_mode & 0o777 == 0o600
+
+
 def test_scorers_whose_names_look_alike_never_share_a_file(night):
     names = ["A B", "A.B", "a_b", "../../ab", "Å/ß", "???"]
     for epoch, name in enumerate(names):
