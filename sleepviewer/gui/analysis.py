@@ -52,7 +52,12 @@ class Analysis(QObject):
     def begin(self) -> None:
         """Start what the first page did not wait for."""
         night = self._night
-        night.jobs.start("survey", Job(self._survey, self._surveyed, partial(self._failed, "survey", "")))
+
+        def failed(reason: str) -> None:
+            self._failed("survey", "", reason)
+            self._go_on()
+
+        night.jobs.start("survey", Job(self._survey, self._surveyed, failed))
         night.relearn()
 
     def stage(self, eeg: Sequence[str] = (), eog: Sequence[str] = (), *, anew: bool = False) -> None:
@@ -119,8 +124,9 @@ class Analysis(QObject):
         self.changed.emit()
         failed = partial(self._failed, "trends", "The night's trends could not be read: ")
         night.jobs.start("trends", Job(partial(read_signals, night.recording), self._take_signals, failed))
-        eeg = [each for each in standard_derivations(night.recording.channels) if each.kind == Kind.EEG]
-        if (eeg := [each for each in eeg if each.rate_hz >= 1]) and night.recording.epoch_count:
+        derivations = standard_derivations(night.recording.channels)
+        eeg = [each for each in derivations if each.kind == Kind.EEG and each.rate_hz >= 1]
+        if eeg and night.recording.epoch_count:
             central = next((each for each in eeg if each.electrode.startswith("C")), eeg[0])
             work = partial(epoch_spectrogram, night.recording, central)
             night.jobs.start("spectrogram", Job(work, self._take_spectrogram, failed))
@@ -187,8 +193,6 @@ class Analysis(QObject):
     def _failed(self, job: str, lead: str, reason: str) -> None:
         self.failures[job] = lead + reason
         self.changed.emit()
-        if job == "survey":
-            self._go_on()
 
     def _clear_failure(self, job: str) -> None:
         if self.failures.pop(job, None):

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from sleepviewer.core import NIGHT_NOTES, Scoring, Status
+from sleepviewer.core import NIGHT_NOTES, Scoring, Stage, Status
 from sleepviewer.detection.merging import new_suggestions
 from sleepviewer.review.document import Document
 from sleepviewer.review.saved import scoring_of
@@ -24,9 +24,8 @@ def import_scoring(
     """
     count, work = review.recording.epoch_count, review.work
     decisions: dict[int, Decision | None] = {}
-    suggested = list(work.sheet.imported.stages if work.sheet.imported else (None,) * count)
-    given = list(zip(scoring.stages[:count], scoring.statuses, strict=False))
-    for epoch, (stage, status) in enumerate(given):
+    suggested: dict[int, Stage] = {}
+    for epoch, (stage, status) in enumerate(zip(scoring.stages[:count], scoring.statuses, strict=False)):
         if stage and (as_suggestions or not status.by_person):
             suggested[epoch] = stage
         elif stage and (not (own := work.decisions.get(epoch)) or (overwrite and own.stage != stage)):
@@ -39,11 +38,12 @@ def import_scoring(
     events = tuple(replace(event, status=Status.SUGGESTED) for event in pending if event not in added)
 
     sheet = _merged_sheet(work.sheet, scoring, overwrite=False, as_suggestions=as_suggestions)
-    if events or any(stage and (as_suggestions or not status.by_person) for stage, status in given):
+    if events or suggested:
         origin = source if as_suggestions else scoring.model or source
-        earlier = work.sheet.imported.events if work.sheet.imported else ()
-        events = (*events, *new_suggestions(earlier, events))
-        sheet = replace(sheet, imported=ImportedSuggestions(origin, tuple(suggested), events))
+        earlier = work.sheet.imported or ImportedSuggestions("", (None,) * count, ())
+        stages = tuple(suggested.get(epoch, stage) for epoch, stage in enumerate(earlier.stages))
+        events = (*events, *new_suggestions(earlier.events, events))
+        sheet = replace(sheet, imported=ImportedSuggestions(origin, stages, events))
     how = "as suggestions" if as_suggestions else f"with {len(decisions)} decisions and {len(added)} events"
     return Edit(f"Took in {source} {how}", decisions=decisions, added=added, sheet=sheet)
 

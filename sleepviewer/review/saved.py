@@ -6,8 +6,8 @@ from pathlib import Path
 
 from sleepviewer.core import Event, Recording, Scoring, Status
 from sleepviewer.detection.merging import new_suggestions
-from sleepviewer.review.document import Detections, Document, UnreadableReview, read_document
-from sleepviewer.review.store import REVIEW_SUFFIX, ReviewStore, reviews_under_old_names, spare_folder
+from sleepviewer.review.document import Detections, Document, UnreadableReview
+from sleepviewer.review.store import REVIEW_SUFFIX, ReviewStore, read_review_of, reviews_under_old_names, spare_folder
 from sleepviewer.review.work import Sheet, event_order
 
 
@@ -21,9 +21,7 @@ def saved_documents(recording: Recording, *, skip_unreadable: bool = False) -> l
     latest: dict[str, Document] = {}
     for path in review_files(recording):
         with suppress(*([UnreadableReview, OSError] if skip_unreadable else [])):
-            document = read_document(path)
-            if document.recording.fingerprint != recording.fingerprint:
-                raise UnreadableReview(f"{path.name} was made for another recording of the same name")
+            document = read_review_of(recording, path)
             scorer = document.scorer.casefold()
             # Where there are two copies, the store knows which one counts.
             latest[scorer] = (scorer in latest and ReviewStore(recording, scorer).load()) or document

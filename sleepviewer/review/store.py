@@ -26,6 +26,13 @@ def spare_folder(recording: Recording) -> Path:
     return user_folder() / "reviews" / file_name_part(recording.fingerprint)
 
 
+def read_review_of(recording: Recording, path: Path) -> Document:
+    document = read_document(path)
+    if document.recording.fingerprint != recording.fingerprint:
+        raise UnreadableReview(f"{path.name} was made for another recording of the same name")
+    return document
+
+
 def reviews_under_old_names(recording: Recording) -> Iterator[Path]:
     """Yield this night's reviews that were left behind in its folder when the recording was renamed."""
     with suppress(OSError):
@@ -170,14 +177,11 @@ class ReviewStore:
 
     def _read(self, path: Path) -> Document | None:
         try:
-            document = read_document(path)
+            return read_review_of(self._recording, path)
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
             raise UnreadableReview(describe(error)) from error
-        if document.recording.fingerprint != self._recording.fingerprint:
-            raise UnreadableReview(f"{path.name} was made for another recording of the same name")
-        return document
 
     def _write(self, path: Path, content: bytes) -> None:
         # Some network shares ignore locks.

@@ -10,6 +10,7 @@ from sleepviewer import __version__
 from sleepviewer.agreement.bootstrap import SEED, Interval
 from sleepviewer.agreement.study import EPOCH_FIGURES, SLEEP_INDICES, Agreement, Comparison
 from sleepviewer.core import MODEL_STAGES, Floats
+from sleepviewer.formats.spelling import counted
 from sleepviewer.report.layout.document import (
     MUTED,
     Block,
@@ -67,7 +68,7 @@ def agreement_document(agreement: Agreement, cohort: Cohort, heading: str) -> Do
     for reference, names in _SIDE_BY_SIDE.items():
         blocks += _side_by_side(reference, {_NAMES[name]: found[name] for name in names if name in found})
     blocks += [*_matrices(agreement), *_pairs(agreement, cohort), *_plots(agreement), *_nights(agreement, cohort)]
-    subject = f"Agreement study · {_counted(len(cohort.nights), 'night')} · {_counted(len(cohort.scorers), 'scorer')}"
+    subject = f"Agreement study · {counted(len(cohort.nights), 'night')} · {counted(len(cohort.scorers), 'scorer')}"
     return Document("Agreement study", heading, subject, "", MUTED, f"Sleepviewer {__version__}", blocks)
 
 
@@ -184,7 +185,7 @@ def _nights(agreement: Agreement, cohort: Cohort) -> Iterator[Block]:
 
 def _method(agreement: Agreement, cohort: Cohort) -> Iterator[Block]:
     scorers = (
-        scorer.name + f" (blind in {blind} of {_counted(len(cohort.nights), 'night')})" * bool(blind)
+        scorer.name + f" (blind in {blind} of {counted(len(cohort.nights), 'night')})" * bool(blind)
         for scorer, blind in zip(cohort.scorers, cohort.blind_nights, strict=True)
     )
     roles = [
@@ -218,7 +219,3 @@ def _cell(name: str, figures: dict[str, Interval], is_difference: bool = False) 
     figure = figures[name]
     spread = "" if figure.median is None else f"({number(name, figure.median)}; {bounds(name, figure)})"
     return Cell(number(name, figure.value), strong=is_difference and bool(figure.excludes_zero), detail=spread)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
