@@ -27,6 +27,7 @@ class AgreementDialog(Form):
         self.rows.addRow("Stages given as numbers", self.codes)
         for _ in range(3):
             self._add_scorer()
+        self.first_field = self.scorers[0].line
         self.add_button("Another scorer", self._add_scorer)
 
     def confirm(self) -> bool:

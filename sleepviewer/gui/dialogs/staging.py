@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from sleepviewer.core import Kind, ModelError, SleepviewerError
 from sleepviewer.core.derivations import standard_derivations
+from sleepviewer.formats.spelling import counted
 from sleepviewer.gui.dialogs.form import Form
 from sleepviewer.review import edits
 from sleepviewer.staging.inputs import LOWEST_RATE_HZ, staging_inputs
@@ -32,7 +33,9 @@ class StagingDialog(Form):
         for derivation in standard_derivations(recording.channels):
             if derivation.kind in self.lists and derivation.rate_hz >= LOWEST_RATE_HZ:
                 lost_count = int(lost[derivation.label].sum()) if derivation.label in lost else 0
-                item = QListWidgetItem(derivation.label + f"   (left out of {lost_count} epochs)" * bool(lost_count))
+                item = QListWidgetItem(
+                    derivation.label + f"   (left out of {counted(lost_count, 'epoch')})" * bool(lost_count)
+                )
                 item.setData(Qt.ItemDataRole.UserRole, derivation.label)
                 item.setCheckState(Qt.CheckState.Checked if derivation.label in used else Qt.CheckState.Unchecked)
                 self.lists[derivation.kind].addItem(item)
