@@ -21,6 +21,7 @@ from sleepviewer.core import (
     Scoring,
     Status,
 )
+from sleepviewer.core.details import corrected_patient
 from sleepviewer.core.estimate import OneSensorEstimate
 from sleepviewer.core.events import event_order
 from sleepviewer.detection.detections import Detections
@@ -75,7 +76,7 @@ class NightAnalysis:
 
     def settled(self, scoring: Scoring, choice: StudyChoice = NO_CHOICE) -> Scoring:
         """Return a scoring of this recording with its study filled in, and with the recording's patient and start."""
-        patient = self.recording.patient
+        patient = corrected_patient(self.recording.patient, scoring.detail_changes)
         is_named = patient.name or patient.identifier or patient.birth_date
         scoring = replace(scoring, patient=patient if is_named else scoring.patient, start=self.recording.start)
         return settled(scoring, self.lab, choice, self.recording, self.signals())

@@ -10,6 +10,7 @@ from sleepviewer import __version__
 from sleepviewer.analysis.measurements import automatic_odi, ecg_heart_rate, one_sensor_estimate
 from sleepviewer.core import NIGHT_NOTES, Monitor, Pass, Recording, Scoring, Status, Study
 from sleepviewer.core.estimate import OneSensorEstimate
+from sleepviewer.core.interpretation import Interpretation
 from sleepviewer.indices.figure import Figure, Figures, PeriodFigures
 from sleepviewer.indices.figures import timeline_figures
 from sleepviewer.indices.home import HOME_FIELDS, is_adequate
@@ -136,6 +137,7 @@ class NightResults:
 
     def _identity(self) -> dict[str, Field]:
         patient, start, lights = self.scoring.patient, self.scoring.start, self.scoring.lights
+        details = self.scoring.details
         return {
             "file": self.file_name or None,
             "patient_name": patient.name or None,
@@ -143,6 +145,14 @@ class NightResults:
             "sex": patient.sex or None,
             "birth_date": patient.birth_date.isoformat() if patient.birth_date else None,
             "age_years": self.age_years,
+            "height_cm": details.height_cm,
+            "weight_kg": details.weight_kg,
+            "bmi": _rounded(details.bmi),
+            "epworth_score": details.epworth_score,
+            "indication": details.indication or None,
+            "medication": details.medication or None,
+            "referrer": details.referrer or None,
+            "order_number": details.order_number or None,
             "start_date": start.date.isoformat() if start.date else None,
             "start_time": start.clock(0) if start.time else None,
             "lights_off_s": lights.off_s,
@@ -169,6 +179,18 @@ class NightResults:
             "notes": self.scoring.notes,
         }
 
+    def _interpretation(self) -> dict[str, Field]:
+        countersignature = self.scoring.countersignature
+        written = countersignature.interpretation if countersignature else Interpretation()
+        return {
+            "interpreted_by": countersignature.physician if countersignature else None,
+            "interpreted_at": countersignature.time.isoformat(timespec="seconds") if countersignature else None,
+            "interpretation": written.text or None,
+            "diagnosis": written.diagnosis or None,
+            "recommendation": written.recommendation or None,
+            "result_status": self.scoring.result_status.value,
+        }
+
     def _provenance(self) -> dict[str, Field]:
         scoring, signature = self.scoring, self.scoring.signature
         return {
@@ -190,6 +212,7 @@ class NightResults:
             **{f"{scoring_pass}_complete": scoring_pass in scoring.completed for scoring_pass in Pass},
             "signed_by": signature.scorer if signature else None,
             "signed_at": signature.time.isoformat(timespec="seconds") if signature else None,
+            **self._interpretation(),
             "amendments": "\n".join(scoring.amendments),
             "notices": "\n".join(self.notices),
             "software": f"Sleepviewer {__version__}",

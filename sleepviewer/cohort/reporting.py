@@ -14,7 +14,10 @@ from sleepviewer.report.night import report_file
 from sleepviewer.report.writing import REPORT_FORMATS
 
 # The summary gets passed around, so only its file names say who the patients are.
-_NOT_IN_SUMMARY = frozenset({"file", "patient_name", "patient_id", "birth_date", "notes", "amendments"})
+_NOT_IN_SUMMARY = frozenset(
+    {"file", "patient_name", "patient_id", "birth_date", "notes", "amendments"}
+    | {"indication", "medication", "referrer", "order_number", "interpretation", "diagnosis", "recommendation"}
+)
 # A cluster's worker may have several threads, and Qt must be started by one.
 _ONE_AT_A_TIME = threading.Lock()
 

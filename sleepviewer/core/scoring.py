@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 from msgspec import Struct
 
 from sleepviewer.core.arrays import Floats
+from sleepviewer.core.details import DetailChange, StudyDetails, details_of
 from sleepviewer.core.estimate import OneSensorEstimate
 from sleepviewer.core.events import PASS_TYPES, Event, EventType, Pass
+from sleepviewer.core.interpretation import Countersignature, ResultStatus, standing
 from sleepviewer.core.lights import Lights
 from sleepviewer.core.night_before import NightBefore
 from sleepviewer.core.recording import Patient, Start
@@ -64,7 +66,8 @@ class Scoring:
     events: tuple[Event, ...] = ()  # in time order, without the rejected ones
     lights: Lights = field(default_factory=Lights)
     start: Start = field(default_factory=Start)
-    patient: Patient = field(default_factory=Patient)
+    patient: Patient = field(default_factory=Patient)  # with the corrections in `detail_changes`
+    detail_changes: tuple[DetailChange, ...] = ()
     probabilities: Floats | None = None  # epochs × MODEL_STAGES; NaN where the model gave none
     scorer: str = ""
     earlier_scorers: tuple[str, ...] = ()  # whose decisions the scorer took over
@@ -88,6 +91,7 @@ class Scoring:
     type_chosen: bool = False
     blind: bool = False
     signature: Signature | None = None
+    countersignatures: tuple[Countersignature, ...] = ()  # the lifted ones too
     amendments: tuple[str, ...] = ()  # one line each: when, who and why
     notices: tuple[str, ...] = ()  # what a reader repaired or did not understand
 
@@ -105,6 +109,21 @@ class Scoring:
             night_before_chosen=self.night_before_chosen,
             treatment_start_s=self.treatment_start_s,
         )
+
+    @property
+    def details(self) -> StudyDetails:
+        return details_of(self.patient, self.detail_changes)
+
+    @property
+    def countersignature(self) -> Countersignature | None:
+        """The one that stands. Whatever lifts the scorer's signature lifts it too."""
+        return standing(self.countersignatures, len(self.amendments)) if self.signature else None
+
+    @property
+    def result_status(self) -> ResultStatus:
+        if not self.countersignature:
+            return ResultStatus.PRELIMINARY
+        return ResultStatus.FINAL if len(self.countersignatures) == 1 else ResultStatus.CORRECTED
 
     def with_study(self, study: Study) -> "Scoring":
         return replace(

@@ -13,7 +13,9 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from sleepviewer.core import MODEL_STAGES, Event, Pass, Patient, Prediction, ReviewError, Signature, Stage, Start
+from sleepviewer.core.details import DetailChange, details_of
 from sleepviewer.core.events import PASS_TYPES
+from sleepviewer.core.interpretation import Countersignature, Interpretation, standing
 from sleepviewer.core.sample_marks import SampleMark
 from sleepviewer.detection.candidates import AdaptedCandidates, Candidates
 from sleepviewer.detection.detections import Detections
@@ -71,6 +73,10 @@ class ReviewDocument(FormatHeader, frozen=True, kw_only=True):
     adapted_events: dict[Pass, AdaptedCandidates] = {}  # what the decisions have made of the detectors' candidates
     signatures: tuple[Signature, ...] = ()
     amendments: tuple[LogEntry, ...] = ()
+    countersignatures: tuple[Countersignature, ...] = ()
+    draft: Interpretation = Interpretation()  # what the physician last typed
+    returned: LogEntry | None = None  # the physician's note, until the scorer signs again
+    detail_changes: tuple[DetailChange, ...] = ()
     log: tuple[LogEntry, ...] = ()
     prediction: Prediction | None = None
     first_look: bool = False  # the prediction is from the best channels alone, and the rest were never done
@@ -84,6 +90,10 @@ class ReviewDocument(FormatHeader, frozen=True, kw_only=True):
     def signed(self) -> bool:
         """An amendment lifts the signature before it."""
         return len(self.signatures) > len(self.amendments)
+
+    @property
+    def countersignature(self) -> Countersignature | None:
+        return standing(self.countersignatures, len(self.amendments)) if self.signed else None
 
 
 class _Array(Struct):
@@ -149,6 +159,7 @@ def _check_ranges(document: ReviewDocument) -> None:
         raise ValueError("it names an epoch that the recording does not have")
     if len(document.suggestions) != count or (imported and len(imported.stages) != count):
         raise ValueError("its suggestions do not cover the recording")
+    details_of(document.recording.patient, document.detail_changes)
     _check_events(document.events)
     _check_events(document.detections.events if document.detections else ())
     _check_candidates(document)

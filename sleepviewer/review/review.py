@@ -29,7 +29,9 @@ from sleepviewer.core import (
     Study,
     StudyType,
 )
+from sleepviewer.core.details import StudyDetails, details_of, merged_changes
 from sleepviewer.core.events import PASS_TYPES, event_order
+from sleepviewer.core.interpretation import Interpretation
 from sleepviewer.core.night_before import NightBefore
 from sleepviewer.core.sample_marks import sample_marks
 from sleepviewer.detection.candidates import AdaptedCandidates
@@ -37,7 +39,8 @@ from sleepviewer.detection.detections import Detections
 from sleepviewer.detection.event_suggestions import EventLearningInput, EventSuggestions
 from sleepviewer.detection.merging import rivals
 from sleepviewer.formats.recordings import open_recording
-from sleepviewer.review import edits, event_edits
+from sleepviewer.review import edits, event_edits, signatures
+from sleepviewer.review.details import new_changes, night_detail_changes
 from sleepviewer.review.document import (
     FORMAT_VERSION,
     LogEntry,
@@ -191,6 +194,10 @@ class Review(ReviewState):
         return self._record.spot_checks
 
     @property
+    def details(self) -> StudyDetails:
+        return details_of(self.recording.patient, self._record.detail_changes)
+
+    @property
     def blind(self) -> bool:
         return self._record.blind
 
@@ -290,6 +297,15 @@ class Review(ReviewState):
             self._undo.append((inverse, len(self.suggestions.shown)))
             self._changed(_change_of(inverse), edit.summary)
 
+    def set_details(self, **typed: object) -> None:
+        """Type or correct patient and study details, by their names in `details`. The recording stays as it is."""
+        self.require_writable()
+        history = merged_changes(self._record.detail_changes, night_detail_changes(self.recording))
+        changes = new_changes(self.recording.patient, history, typed, self.scorer, _now())
+        self._record = replace(self._record, detail_changes=merged_changes(history, changes))
+        if changes:
+            self._changed(Change.ENTRIES, f"Changed the details: {', '.join(change.field for change in changes)}")
+
     def undo(self) -> Edit | None:
         """Take back the last edit, and return it; `None` where there is none."""
         return self._step(self._undo, self._redo, "Undid")
@@ -306,7 +322,7 @@ class Review(ReviewState):
         self._derive(Change.ENTRIES)
         figures = figures_to_sign(self.analysis.results(self.scoring()))
         signature = Signature(self.scorer, _now(), figures, tuple(sample_marks(self.recording))[-1:])
-        self._record = replace(self._record, signatures=(*self._record.signatures, signature))
+        self._record = signatures.signed(self._record, signature)
         self._undo.clear()
         self._redo.clear()
         for epoch in self.counted_epochs:
@@ -315,18 +331,26 @@ class Review(ReviewState):
 
     def amend(self, reason: str) -> None:
         """Open a signed review for changes. It must then be signed again."""
-        if self.locked_out or not self.signed:
-            raise ReviewError(self.locked_out or "Only a signed review can be amended")
-        reason = reason.strip()
-        if not reason:
-            raise ReviewError("An amendment needs a reason")
-        amendments = (*self._record.amendments, LogEntry(_now(), self.scorer, reason))
-        self._record = replace(self._record, amendments=amendments)
+        self._require_held()
+        self._record = signatures.amended(self._record, self.scorer, reason, _now())
         signed = self._record.signatures[-1].figures
         has_grown = signed is not None and signed.epoch_count < self.recording.epoch_count
         if has_grown or (self.detections and self.detections.is_outgrown):
             self.manual.entries = replace(self.manual.entries, completed=frozenset())
-        self._changed(Change.ACCESS, f"Began an amendment: {reason}")
+        self._changed(Change.ACCESS, f"Began an amendment: {reason.strip()}")
+
+    def countersign(self, physician: str, interpretation: str, diagnosis: str = "", recommendation: str = "") -> None:
+        """Make a signed study final, under a physician's name."""
+        self._require_held()
+        written = Interpretation(interpretation, diagnosis, recommendation)
+        self._record = signatures.countersigned(self._record, physician, written, _now())
+        self._changed(Change.ACCESS, "Countersigned", by=physician)
+
+    def return_to_scorer(self, physician: str, note: str) -> None:
+        """Lift the scorer's signature, with a note of what is to be looked at again."""
+        self._require_held()
+        self._record = signatures.returned(self._record, physician, note, _now())
+        self._changed(Change.ACCESS, f"Returned the study: {note.strip()}", by=physician)
 
     def set_spot_checks(self, epochs: Sequence[int]) -> None:
         self.require_writable()
@@ -400,10 +424,15 @@ class Review(ReviewState):
             self._announce(self._derive(Change.EVENTS) | Change.LEARNED)
 
     def require_writable(self) -> None:
+        self._require_held()
+        if self.signed:
+            raise ReviewError(SIGNED)
+
+    def _require_held(self) -> None:
         if self.locked_out == OPEN_ELSEWHERE and not self._in_background:
             self.reload()
-        if self.read_only:
-            raise ReviewError(self.read_only)
+        if self.locked_out:
+            raise ReviewError(self.locked_out)
 
     @property
     def _teaching_events(self) -> Sequence[Event]:
@@ -436,10 +465,10 @@ class Review(ReviewState):
         self._changed(_change_of(edit) | Change.SUGGESTIONS, f"{verb}: {edit.summary}")
         return edit
 
-    def _changed(self, change: Change, summary: str = "") -> None:
+    def _changed(self, change: Change, summary: str = "", by: str = "") -> None:
         self.revision += 1
         if summary:
-            self.log.append(LogEntry(_now(), self.scorer, summary, self.revision))
+            self.log.append(LogEntry(_now(), by or self.scorer, summary, self.revision))
         if not self._in_background and self._learn():
             change |= Change.SUGGESTIONS
         self._announce(self._derive(change))

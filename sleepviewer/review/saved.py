@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sleepviewer.core import Event, Recording, Scoring, Stage, Status
+from sleepviewer.core.details import corrected_patient
 from sleepviewer.core.errors import describe
 from sleepviewer.detection.event_suggestions import EventSuggestions
 from sleepviewer.detection.merging import new_suggestions
@@ -87,7 +88,8 @@ def scoring_of(document: ReviewDocument, events: tuple[Event, ...] | None = None
         statuses=tuple(statuses),
         events=events,
         start=document.recording.start,
-        patient=document.recording.patient,
+        patient=corrected_patient(document.recording.patient, document.detail_changes),
+        detail_changes=document.detail_changes,
         probabilities=prediction.probabilities if prediction else None,
         scorer=document.scorer,
         earlier_scorers=tuple(sorted({each.scorer for each in document.decisions.values()} - {document.scorer, ""})),
@@ -103,6 +105,7 @@ def scoring_of(document: ReviewDocument, events: tuple[Event, ...] | None = None
         blind=document.blind,
         notices=(f"{SEAL_BROKEN}.",) if is_unsealed else (),
         signature=document.signatures[-1] if document.signed else None,
+        countersignatures=document.countersignatures,
         amendments=tuple(f"{each.time:%Y-%m-%d %H:%M}, {each.scorer}: {each.text}" for each in document.amendments),
     ).with_study(entries.study)
 

@@ -10,11 +10,13 @@ from msgspec import Struct
 from sleepviewer.analysis.lab import Lab
 from sleepviewer.core import Rules, SleepviewerError
 from sleepviewer.core.files import user_folder, write_atomically
+from sleepviewer.core.report_layout import ReportLayout
 
 
 class Settings(Struct, frozen=True, omit_defaults=True):
     scorer: str = ""  # empty for the login name
     lab_heading: str = ""
+    report_layout: ReportLayout = ReportLayout()
     rules: Rules = Rules()
     own_event_types: tuple[str, ...] = ()
     label_answers: tuple[str, ...] = ()  # each "TEXT=Event type", as for `--label`

@@ -1,0 +1,33 @@
+"""The physician's part of a study."""
+
+import datetime as dt
+from collections.abc import Sequence
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Interpretation(Struct, frozen=True, omit_defaults=True):
+    text: str = ""
+    diagnosis: str = ""
+    recommendation: str = ""
+
+
+class Countersignature(Struct, frozen=True):
+    physician: str
+    time: dt.datetime
+    interpretation: Interpretation
+    amendment_count: int  # at that time; one more lifts it
+
+
+class ResultStatus(StrEnum):
+    """What a report is to the medical record."""
+
+    PRELIMINARY = "preliminary"  # no physician's name stands under it
+    FINAL = "final"
+    CORRECTED = "corrected"  # final, in place of an earlier final one
+
+
+def standing(countersignatures: Sequence[Countersignature], amendment_count: int) -> Countersignature | None:
+    """Return the countersignature that no amendment has lifted."""
+    return next((each for each in countersignatures if each.amendment_count == amendment_count), None)
