@@ -6,6 +6,7 @@ from msgspec import Struct
 from sleepviewer.core.arrays import Flags, Floats
 from sleepviewer.core.estimate import OneSensorEstimate
 from sleepviewer.core.stages import MODEL_STAGES, Stage
+from sleepviewer.core.waves import Waves
 
 
 class Prediction(Struct, frozen=True, eq=False):
@@ -19,6 +20,7 @@ class Prediction(Struct, frozen=True, eq=False):
     band_powers: dict[str, Floats] = {}  # in µV², by the band's name
     embedding: Floats | None = None  # epochs × a few dozen values: epochs that resemble each other lie close
     notices: tuple[str, ...] = ()
+    waves: Waves | None = None  # the reasons for a stage; None in a first look, and in review format 1
 
     @property
     def stages(self) -> list[Stage | None]:
