@@ -9,9 +9,10 @@ from sleepviewer.analysis.lab import NO_CHOICE, Lab, StudyChoice
 from sleepviewer.analysis.results import NightResults
 from sleepviewer.cohort.job import CohortNight, Product, written_by
 from sleepviewer.core import SILENT, Monitor
+from sleepviewer.core.report_layout import PLAIN_STYLE, ReportStyle
 from sleepviewer.formats.scorings.options import NO_CHOICES, ReadOptions
+from sleepviewer.report.formats import NIGHT_FORMATS
 from sleepviewer.report.night import report_file
-from sleepviewer.report.writing import REPORT_FORMATS
 
 # The summary gets passed around, so only its file names say who the patients are.
 _NOT_IN_SUMMARY = frozenset(
@@ -25,14 +26,14 @@ _ONE_AT_A_TIME = threading.Lock()
 @dataclass(frozen=True)
 class ReportJob:
     command: ClassVar[str] = "report"
-    endings: ClassVar[tuple[str, ...]] = tuple(REPORT_FORMATS)
+    endings: ClassVar[tuple[str, ...]] = tuple(NIGHT_FORMATS)
     takes_scorings: ClassVar[bool] = True
 
     ending: str
     lab: Lab
     choice: StudyChoice = NO_CHOICE
     options: ReadOptions = NO_CHOICES
-    heading: str = ""
+    style: ReportStyle = PLAIN_STYLE
 
     def other_inputs(self, night: CohortNight) -> list[Path]:
         return [night.scoring or night.source]
@@ -50,7 +51,7 @@ class ReportJob:
             self.lab,
             scoring_path=scoring,
             options=self.options,
-            heading=self.heading,
+            style=self.style,
             choice=self.choice,
             monitor=monitor,
         )

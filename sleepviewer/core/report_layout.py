@@ -16,3 +16,13 @@ class ReportLayout(Struct, frozen=True, omit_defaults=True):
     section_order: tuple[str, ...] = ()  # those that it does not name keep their usual place
     hidden_sections: tuple[str, ...] = ()
     phrases: tuple[Phrase, ...] = ()
+
+
+class ReportStyle(Struct, frozen=True):
+    """All that a lab sets for the report of a night."""
+
+    heading: str = ""
+    layout: ReportLayout = ReportLayout()
+
+
+PLAIN_STYLE = ReportStyle()

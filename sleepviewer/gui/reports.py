@@ -13,8 +13,6 @@ from sleepviewer.gui.plain import ask
 from sleepviewer.gui.threads import BackgroundJob
 from sleepviewer.gui.worker import JobFunction
 
-REPORT_FORMATS = {".pdf": "PDF", ".html": "Web page", ".json": "JSON"}
-
 
 def start_writing(
     context: Context, work: JobFunction, path: Path, findings: Callable[[Any], list[str]] = lambda _: []

@@ -9,25 +9,27 @@ from sleepviewer.analysis.results import NightResults, scoring_results
 from sleepviewer.analysis.signing import results_as_signed
 from sleepviewer.analysis.studies import settled
 from sleepviewer.core import SILENT, Kind, Monitor, Scoring, SleepviewerError, StudyType
-from sleepviewer.core.files import refuse_to_overwrite
+from sleepviewer.core.files import refuse_to_overwrite, write_atomically
+from sleepviewer.core.report_layout import PLAIN_STYLE, ReportStyle
 from sleepviewer.formats.scorings.options import NO_CHOICES, ReadOptions
 from sleepviewer.formats.scorings.reading import embedded_scoring
+from sleepviewer.report.formats import NIGHT_FORMATS, NightReport, ending_of
 from sleepviewer.report.one_night.pages import night_document
-from sleepviewer.report.writing import check_report_path, write_as
+from sleepviewer.report.writing import check_report_path
 from sleepviewer.review.locating import recording_of_review
 from sleepviewer.review.night_before import with_night_before
 from sleepviewer.review.sources import NotScored, counted_scoring, load_scoring, recording_at
 
 
 def write_report(
-    scoring: Scoring, analysis: NightAnalysis, path: Path, heading: str = "", monitor: Monitor = SILENT
+    scoring: Scoring, analysis: NightAnalysis, path: Path, style: ReportStyle = PLAIN_STYLE, monitor: Monitor = SILENT
 ) -> None:
-    """Write PDF, HTML or JSON, by the ending of `path`."""
+    """Write the report in the format that `path` ends in."""
     refuse_to_overwrite(path, [analysis.recording.path])
-    check_report_path(path)
+    check_report_path(path, NIGHT_FORMATS)
     results = analysis.results(with_night_before(scoring, analysis), monitor.part(0, 0.8))
     monitor.step(0.8, "Writing the report")
-    _write(results, path, heading, analysis.recording.path)
+    write_results(results, path, style, analysis.recording.path)
 
 
 def report_file(
@@ -38,12 +40,12 @@ def report_file(
     scoring_path: Path | None = None,
     options: ReadOptions = NO_CHOICES,
     choice: StudyChoice = NO_CHOICE,
-    heading: str = "",
+    style: ReportStyle = PLAIN_STYLE,
     monitor: Monitor = SILENT,
 ) -> NightResults:
     """Write the report of a recording, or of a scoring alone, and return what it says."""
     refuse_to_overwrite(output, [source, scoring_path])
-    check_report_path(output)
+    check_report_path(output, NIGHT_FORMATS)
     recording = recording_at(source)
     if scoring_path and not recording:
         raise SleepviewerError(f"--scoring goes with a recording, and {source.name} is not one")
@@ -56,12 +58,14 @@ def report_file(
     else:
         results = results_as_signed(scoring_results(settled(load_scoring(source, None, options), lab, choice)))
     results = replace(results, file_name=source.name)
-    _write(results, output, heading, recording.path if recording else source)
+    write_results(results, output, style, recording.path if recording else source)
     return results
 
 
-def _write(results: NightResults, path: Path, heading: str, like: Path) -> None:
-    write_as(path, results.fields(), lambda: night_document(results, heading), like)
+def write_results(results: NightResults, path: Path, style: ReportStyle, like: Path) -> None:
+    """Write counted results in the format that `path` ends in, for the readers of the file `like`."""
+    report = NightReport(results.fields(), lambda: night_document(results, style), results, style)
+    write_atomically(path, NIGHT_FORMATS[ending_of(path, NIGHT_FORMATS)].content(report), like)
 
 
 def _scoring(path: Path, analysis: NightAnalysis, options: ReadOptions, choice: StudyChoice) -> Scoring:

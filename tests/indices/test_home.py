@@ -111,7 +111,7 @@ def test_the_report_has_no_word_of_sleep_staging_even_where_the_scoring_has(simu
     recording, truth = simulated
     analysis = NightAnalysis(recording, Lab(Rules()))
     scoring = replace(truth if is_scored else analysis.unscored(), study_type=StudyType.HOME, type_chosen=True)
-    write_report(scoring, analysis, tmp_path / "out.html", "")
+    write_report(scoring, analysis, tmp_path / "out.html")
     page = (tmp_path / "out.html").read_text("utf-8")
     assert not re.findall(r"(?i)arousal|stag(?:e|ing)|hypnogram|epoch|\bAHI\b|\bEEG\b", page)
     for words in ("Inadequate test", "does not rule out", "Marked awake", "Nasal Pressure", "Sleepviewer simulator"):

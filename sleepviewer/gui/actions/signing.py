@@ -4,12 +4,14 @@ from dataclasses import replace
 from functools import partial
 
 from sleepviewer.core import Event, Pass
+from sleepviewer.core.report_layout import ReportStyle
 from sleepviewer.gui import choosers
 from sleepviewer.gui.actions.study import fill_study_menu
 from sleepviewer.gui.commands import SEPARATOR, Command, Submenu
 from sleepviewer.gui.context import Context
-from sleepviewer.gui.reports import REPORT_FORMATS, start_writing
+from sleepviewer.gui.reports import start_writing
 from sleepviewer.gui.threads import BackgroundJob
+from sleepviewer.report.formats import NIGHT_FORMATS, descriptions
 from sleepviewer.review import event_edits
 from sleepviewer.viewing.passes import PASS_NAMES, toggle_pass
 
@@ -27,9 +29,10 @@ def write_report(context: Context) -> None:
 
     recording, review = context.state.recording, context.review
     proposal = recording.path.with_name(f"{recording.path.stem}_report{'' if review.signed else '_unsigned'}.pdf")
-    path = choosers.file_to_write(context.widget, "Write the report", proposal, REPORT_FORMATS)
+    path = choosers.file_to_write(context.widget, "Write the report", proposal, descriptions(NIGHT_FORMATS))
     if path:
-        work = partial(night.write_report, review.scoring(), review.analysis, path, context.settings.lab_heading)
+        style = ReportStyle(context.settings.lab_heading, context.settings.report_layout)
+        work = partial(night.write_report, review.scoring(), review.analysis, path, style)
         start_writing(context, work, path)
 
 

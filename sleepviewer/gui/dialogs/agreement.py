@@ -8,8 +8,9 @@ from sleepviewer.formats.scorings.options import ReadOptions
 from sleepviewer.gui import choosers
 from sleepviewer.gui.context import Context
 from sleepviewer.gui.dialogs.form import FolderField, Form, codes_choice, tick
-from sleepviewer.gui.reports import REPORT_FORMATS, start_writing
+from sleepviewer.gui.reports import start_writing
 from sleepviewer.report.agreement import write_agreement_report
+from sleepviewer.report.formats import REPORT_FORMATS, descriptions
 
 
 class AgreementDialog(Form):
@@ -34,7 +35,7 @@ class AgreementDialog(Form):
         if not folders:
             raise SleepviewerError("Choose the scorers' folders")
         proposal = Path(folders[0]).parent / "agreement.pdf"
-        path = choosers.file_to_write(self, "Write the report", proposal, REPORT_FORMATS)
+        path = choosers.file_to_write(self, "Write the report", proposal, descriptions(REPORT_FORMATS))
         if path:
             work = partial(
                 write_agreement_report,

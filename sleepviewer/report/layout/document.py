@@ -1,6 +1,6 @@
 """What a report is made of, apart from how HTML or PDF shows it. All text in it is plain."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 FONTS = ("Inter", "Segoe UI", "Helvetica Neue", "Arial", "Liberation Sans", "DejaVu Sans")
@@ -79,6 +79,13 @@ class Columns(NamedTuple):
 
 
 Block = Heading | Text | Notice | Tiles | Facts | Table | Chart | Columns
+
+
+def side_by_side(left: Iterable[Block], right: Iterable[Block]) -> Iterator[Block]:
+    """Yield two columns. One that stands alone takes the left half."""
+    columns = [column for column in (list(left), list(right)) if column]
+    if columns:
+        yield Columns(columns if len(columns) == 2 else [*columns, []])
 
 
 class Document(NamedTuple):

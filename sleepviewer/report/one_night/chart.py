@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sleepviewer.analysis.results import NightResults
 from sleepviewer.core import EPOCH_S, HYPOPNEAS, EventType, Flags, Floats, Lights, Stage, Status
 from sleepviewer.core.event_colours import EVENT_COLOURS
 from sleepviewer.dsp.runs import runs
@@ -14,8 +15,9 @@ from sleepviewer.indices.naps import period_noun
 from sleepviewer.indices.positions import POSITION_ORDER
 from sleepviewer.indices.sleep import CODES, UNSCORABLE
 from sleepviewer.indices.timeline import Timeline
-from sleepviewer.report.layout.document import ACCENT, INK, MUTED, PANEL, RULE, Chart
+from sleepviewer.report.layout.document import ACCENT, INK, MUTED, PANEL, RULE, Block, Chart, Heading
 from sleepviewer.report.layout.drawing import Drawing, Point, Scale
+from sleepviewer.report.one_night.wording import day_or_night
 
 _WIDTH, _LEFT, _RIGHT = 1000, 152, 984
 _STAGE_ROW, _ROW, _GAP = 26, 18, 14
@@ -36,15 +38,20 @@ _EVENT_ROWS = (
 )
 
 
-def night_chart(timeline: Timeline) -> Chart | None:
-    """Return None for a night with nothing to draw."""
-    return _NightChart(timeline, _shown_span(timeline)).draw()
+def night_chart(results: NightResults) -> Iterator[Block]:
+    """Yield the chart under its heading; nothing for a night with nothing to draw."""
+    chart = _NightChart(results.timeline, _shown_span(results.timeline)).draw()
+    if chart:
+        yield Heading(f"The {day_or_night(results.study).lower()}")
+        yield chart
 
 
-def nap_charts(timeline: Timeline) -> Iterator[Chart]:
+def nap_charts(results: NightResults) -> Iterator[Block]:
     """Yield each nap's hypnogram at full width, since on the axis of a day it is a sliver."""
-    if timeline.sleep.tst_min is None:
+    timeline = results.timeline
+    if not results.study.type.has_naps or timeline.sleep.tst_min is None:
         return
+    yield Heading(f"Each {period_noun(results.study.type).lower()}")
     naps_s = [(nap.off_s or 0, nap.on_s or 0) for nap in timeline.sleep.lights.periods]
     longest_s = max(on_s - off_s for off_s, on_s in naps_s)
     for number, (off_s, on_s) in enumerate(naps_s, 1):

@@ -6,12 +6,17 @@ from sleepviewer.analysis.results import NightResults
 from sleepviewer.indices.co2 import CO2_FIGURES, SENSOR_NAMES, hypoventilation_rule
 from sleepviewer.indices.figure import Figure, PeriodFigures
 from sleepviewer.report.layout.document import Block, Heading, Table, Text
-from sleepviewer.report.one_night.wording import marked, starred, why_not_available
+from sleepviewer.report.one_night.wording import marked, reported_periods, starred, why_not_available
 from sleepviewer.sensors.co2 import MMHG_PER_KPA
 
 
-def co2_table(period: PeriodFigures, results: NightResults, suffix: str) -> Iterator[Block]:
+def co2_tables(results: NightResults) -> Iterator[Block]:
     """Yield a column for each kind of sensor; nothing for a study without CO2."""
+    for period, suffix in reported_periods(results.figures):
+        yield from _table(period, results, suffix)
+
+
+def _table(period: PeriodFigures, results: NightResults, suffix: str) -> Iterator[Block]:
     found, study = period.figures, results.study
     sensors = {sensor: name for sensor, name in SENSOR_NAMES.items() if f"{sensor}_mean_mmhg" in found}
     if not sensors:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from sleepviewer.analysis.results import NightResults
 from sleepviewer.core import AgeGroup
 from sleepviewer.indices.figure import Figure, Figures
-from sleepviewer.report.layout.document import Block, Columns, Heading, Table, Text
+from sleepviewer.report.layout.document import Block, Heading, Table, Text, side_by_side
 from sleepviewer.report.one_night.wording import marked, starred, why_not_available
 
 _CHEYNE_STOKES_ROWS = {
@@ -20,11 +21,9 @@ _ATONIA_ROWS = {
 }
 
 
-def finding_tables(figures: Figures) -> Iterator[Block]:
+def finding_tables(results: NightResults) -> Iterator[Block]:
     """Yield both side by side. A finding that was not assessed takes one line."""
-    columns = [column for column in ([*_cheyne_stokes(figures)], [*_atonia(figures)]) if column]
-    if columns:
-        yield Columns(columns if len(columns) == 2 else [*columns, []])
+    yield from side_by_side(_cheyne_stokes(results.figures), _atonia(results.figures))
 
 
 def _cheyne_stokes(figures: Figures) -> Iterator[Block]:

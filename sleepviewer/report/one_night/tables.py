@@ -3,13 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from sleepviewer.analysis.results import AUTOMATIC, NightResults
-from sleepviewer.core import MODEL_STAGES, EventType, Kind, Status, Study, StudyType
+from sleepviewer.core import MODEL_STAGES, EventType, Kind, Status, Study
 from sleepviewer.indices.figure import Figure, Figures, Part, PeriodFigures
-from sleepviewer.report.layout.document import Block, Cell, Columns, Heading, Table, Text
-from sleepviewer.report.one_night.co2 import co2_table
-from sleepviewer.report.one_night.findings import finding_tables
-from sleepviewer.report.one_night.titration import setting_tables
-from sleepviewer.report.one_night.wording import clock, label_with_unit, marked, starred, why_not_available
+from sleepviewer.report.layout.document import Block, Cell, Columns, Heading, Table, Text, side_by_side
+from sleepviewer.report.one_night.wording import (
+    clock,
+    label_with_unit,
+    marked,
+    reported_periods,
+    starred,
+    why_not_available,
+)
 
 _BREATHING_ROWS = (
     ("Obstructive apneas", "oai"),
@@ -49,27 +53,27 @@ _OTHER_FINDINGS = {
 }
 
 
-def figure_tables(results: NightResults) -> Iterator[Block]:
-    """Yield the tables that the study has. Naps have those of events only where somebody scored some."""
-    figures = results.figures
-    study_type = figures.study.type
-    if study_type is StudyType.TITRATION:
-        yield from setting_tables(figures.night, results)
-    if study_type.is_staged and not study_type.has_naps:
-        yield from _sleep(figures)
-    for period in figures.breathing_periods:
-        if study_type.has_naps and period.figures["ai"].value is None:
-            continue
-        suffix = f": {period.label.lower()} period" if figures.split else ""
-        yield Columns([[*_breathing(period, figures, suffix)], [*_oximetry(period, results, suffix)]])
-        yield from co2_table(period, results, suffix)
-        yield from _by_state(period, figures, suffix)
-        if study_type is not StudyType.TITRATION:
-            yield from setting_tables(period, results)
-    columns = [column for column in ([*_arousals_and_limbs(results)], [*_other_findings(results)]) if column]
-    if columns:
-        yield Columns(columns if len(columns) == 2 else [*columns, []])
-    yield from finding_tables(figures)
+def sleep_tables(results: NightResults) -> Iterator[Block]:
+    """Yield the continuity and the stages of a night's sleep."""
+    if results.study.type.is_staged and not results.study.type.has_naps:
+        yield from _sleep(results.figures)
+
+
+def breathing_tables(results: NightResults) -> Iterator[Block]:
+    """Yield the breathing events beside the oximetry."""
+    for period, suffix in reported_periods(results.figures):
+        yield Columns([[*_breathing(period, results.figures, suffix)], [*_oximetry(period, results, suffix)]])
+
+
+def state_tables(results: NightResults) -> Iterator[Block]:
+    """Yield the indices by stage and position."""
+    for period, suffix in reported_periods(results.figures):
+        yield from _by_state(period, results.figures, suffix)
+
+
+def arousal_and_limb_tables(results: NightResults) -> Iterator[Block]:
+    """Yield the arousals and limb movements beside the other scored events."""
+    yield from side_by_side(_arousals_and_limbs(results), _other_findings(results))
 
 
 def _sleep(figures: Figures) -> Iterator[Block]:

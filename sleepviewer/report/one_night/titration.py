@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from sleepviewer.analysis.results import NightResults
-from sleepviewer.core import Study
+from sleepviewer.core import Study, StudyType
 from sleepviewer.indices.figure import NOT_AVAILABLE, Figure, Grade, Part, PeriodFigures
 from sleepviewer.report.layout.document import Block, Cell, Heading, Table, Text
-from sleepviewer.report.one_night.wording import marked, marked_text, starred
+from sleepviewer.report.one_night.wording import marked, marked_text, reported_periods, starred
 
 _COUNTS = {
     "oai": ("OA", "obstructive apneas"),
@@ -18,7 +18,20 @@ _COUNTS = {
 }
 
 
-def setting_tables(period: PeriodFigures, results: NightResults) -> Iterator[Block]:
+def titration_tables(results: NightResults) -> Iterator[Block]:
+    """Yield the settings of a study that is all titration."""
+    if results.study.type is StudyType.TITRATION:
+        yield from _setting_tables(results.figures.night, results)
+
+
+def treatment_tables(results: NightResults) -> Iterator[Block]:
+    """Yield the settings of any other study with PAP."""
+    if results.study.type is not StudyType.TITRATION:
+        for period, _ in reported_periods(results.figures):
+            yield from _setting_tables(period, results)
+
+
+def _setting_tables(period: PeriodFigures, results: NightResults) -> Iterator[Block]:
     """Yield a row of figures for each setting of a period, and then a row with its grade."""
     study, signals = results.study, results.timeline.signals
     leak_unit = signals.leak.unit if signals and signals.leak else ""

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from sleepviewer.core import Scoring
-from sleepviewer.indices.figure import Figure, PeriodFigures
+from sleepviewer.core import Scoring, Study
+from sleepviewer.indices.figure import Figure, Figures, PeriodFigures
 from sleepviewer.report.layout.document import Text
 
 
@@ -38,6 +38,18 @@ def why_not_available(rows: Iterable[tuple[str, Figure]]) -> Iterator[Text]:
         names = [first, *(name.lower() if name == name.capitalize() else name for name in others)]
         listed = f"{', '.join(names[:-1])} and {names[-1]}" if others else first
         yield Text(f"{listed}: n/a, since {reason}.", small=True)
+
+
+def reported_periods(figures: Figures) -> Iterator[tuple[PeriodFigures, str]]:
+    """Yield each period with the end of its headings. Naps have tables of events only where somebody scored some."""
+    for period in figures.breathing_periods:
+        if not figures.study.type.has_naps or period.figures["ai"].value is not None:
+            yield period, f": {period.label.lower()} period" if figures.split else ""
+
+
+def day_or_night(study: Study) -> str:
+    """Return "Day" or "Night"."""
+    return "Day" if study.type.has_naps else "Night"
 
 
 def clock(scoring: Scoring, time_s: float | None) -> str:
