@@ -24,6 +24,7 @@ from sleepviewer.dsp.seconds import fitted, seconds_within
 from sleepviewer.indices.children import fails_central_rule, shortest_event_s, why_central_fails
 from sleepviewer.indices.figures import timeline_figures
 from sleepviewer.indices.home import adequacy_sentence, is_adequate
+from sleepviewer.indices.landmarks import night_landmarks
 from sleepviewer.indices.nap_protocol import deviations, unseen_landmarks
 from sleepviewer.indices.sleep import NOT_SCORED, UNSCORABLE, follows_sleep
 from sleepviewer.indices.tallies import counts_as_scored, was_scored, why_rule_fails
@@ -87,18 +88,14 @@ def _epochs(timeline: Timeline) -> Iterator[Check]:
         np.array([status is Status.ACCEPTED_RANGE for status in scoring.statuses], bool), len(suggested), False
     )
     unseen |= suggested
-    last = sleep.last_sleep
-    landmarks = (
-        ("Sleep onset", sleep.sleep_onset, 0),
-        ("The first R epoch", sleep.first_rem, 0),
-        ("The final awakening", last, 1),
-    )
-    for name, epoch, following in () if timeline.study.type.has_naps else landmarks:
-        if epoch is not None and any(unseen[at] for at in range(epoch, epoch + 1 + following) if at in sleep.epochs):
-            place = epoch if unseen[epoch] else epoch + 1
-            yield Check(
-                f"{name} is {'not reviewed' if suggested[place] else 'only accepted with a range'}", place * EPOCH_S
-            )
+    places: dict[str, int] = {}
+    for name, epoch in () if timeline.study.type.has_naps else night_landmarks(sleep):
+        if unseen[epoch]:
+            places.setdefault(name, epoch)
+    for name, epoch in places.items():
+        yield Check(
+            f"{name} is {'not reviewed' if suggested[epoch] else 'only accepted with a range'}", epoch * EPOCH_S
+        )
     if not sleep.epochs and not sleep.not_scored_min:
         yield Check("No epoch is staged", sleep.start_s)
     elif timeline.unscored_min:

@@ -1,10 +1,10 @@
 """What each nap of an MSLT, or trial of an MWT, shows by the rules of its test."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from sleepviewer.core import EPOCH_S, Integers, Lights, Rules, Stage, Study, StudyType
-from sleepviewer.indices.sleep import CODES, REM, WAKE, SleepSummary, epoch_codes, summarise_codes
+from sleepviewer.indices.sleep import CODES, REM, WAKE, SleepSummary, summarise_codes
 
 
 class Nap(NamedTuple):
@@ -44,11 +44,6 @@ def naps_of(codes: Integers, study: Study) -> list[Nap]:
     periods = summarise_codes(codes, study.lights).lights.periods
     noun = period_noun(study.type)
     return [_nap(f"{noun} {number}", codes, lights, study) for number, lights in enumerate(periods, 1)]
-
-
-def deciding_epochs(stages: Sequence[Stage | None], study: Study) -> list[int]:
-    """Return the epochs that the latencies rest on, nap by nap."""
-    return [epoch for nap in naps_of(epoch_codes(stages), study) for _, epoch in landmarks(nap)]
 
 
 def landmarks(nap: Nap) -> Iterator[tuple[str, int]]:

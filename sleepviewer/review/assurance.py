@@ -1,18 +1,48 @@
 """Where a technician stands who has reviewed only part of the night."""
 
-from sleepviewer.core import Status
+from typing import NamedTuple
+
+from sleepviewer.formats.spelling import counted
 from sleepviewer.review.review import Review
-from sleepviewer.staging.remaining_errors import RemainingErrors, remaining_errors, spot_check
+from sleepviewer.review.stage_queue import (
+    errors_are_few,
+    errors_left,
+    looked_at,
+    most_doubtful,
+    unseen_landmarks,
+    waiting_conflicts,
+)
+from sleepviewer.staging.remaining_errors import spot_check
+
+__all__ = ["StoppingAdvice", "draw_spot_check", "errors_left", "stopping_advice"]
 
 
-def errors_left(review: Review) -> RemainingErrors | None:
-    """Estimate how many stages are wrong among those that nobody has looked at, accepted ranges included."""
-    probabilities = review.suggestions.probabilities
-    if not review.prediction or probabilities is None:
-        return None
-    checked = {at: each.stage for at, each in review.manual.decisions.items() if each.status != Status.ACCEPTED_RANGE}
-    stages = [review.stage_of(epoch) for epoch in range(review.recording.epoch_count)]
-    return remaining_errors(review.prediction, probabilities, stages, checked, review.spot_checks)
+class StoppingAdvice(NamedTuple):
+    can_stop: bool
+    text: str  # empty where there is no advice, as before staging and in a blind review
+    epoch: int | None = None  # the next place that stands in the way
+
+
+def stopping_advice(review: Review) -> StoppingAdvice:
+    """Say whether the review of stages can end: few errors are left, and the conflicts and landmarks were seen."""
+    left = errors_left(review)
+    if review.blind or left is None:
+        return StoppingAdvice(False, "")
+    unstaged = [epoch for epoch in review.counted_epochs if review.stage_of(epoch) is None]
+    if unstaged:
+        return StoppingAdvice(False, f"Go on: {counted(len(unstaged), 'epoch')} without a stage.", unstaged[0])
+    if not errors_are_few(review, left):
+        return StoppingAdvice(False, "Go on: too many errors are left.", most_doubtful(review))
+    conflicts = waiting_conflicts(review)
+    if conflicts:
+        return StoppingAdvice(False, f"Nearly done: {counted(len(conflicts), 'rule conflict')} to see.", conflicts[0])
+    for name, epoch in unseen_landmarks(review):
+        return StoppingAdvice(False, f"Nearly done. {name} is still to be seen.", epoch)
+    seen = looked_at(review)
+    for epoch in review.spot_checks:
+        if epoch not in seen and epoch in review.counted_epochs:
+            return StoppingAdvice(False, "Nearly done: finish the spot check.", epoch)
+    return StoppingAdvice(True, "You can stop: few errors are left, and the landmarks were seen.")
 
 
 def draw_spot_check(review: Review) -> None:

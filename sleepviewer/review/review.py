@@ -52,6 +52,7 @@ from sleepviewer.review.manual import Edit, ManualScoring, NightEntries
 from sleepviewer.review.recognising import described
 from sleepviewer.review.saved import events_of, scoring_of
 from sleepviewer.review.settings import load_settings
+from sleepviewer.review.stage_queue import most_doubtful
 from sleepviewer.review.state import ReviewState
 from sleepviewer.review.store import ReviewStore
 from sleepviewer.review.suggestions import LearningInput, Suggestions
@@ -219,7 +220,7 @@ class Review(ReviewState):
         learning_input = self.pending_learning()
         if learning_input:
             self.set_adapted(learning_input, learning_input.learn())
-        return self.suggestions.most_doubtful(self.manual, skip)
+        return most_doubtful(self, skip)
 
     def next_doubtful_event(self, scoring_pass: str) -> Event | None:
         """Return the suggestion or possible miss that is most worth a look, of "breathing", "arousals" or "limbs"."""
@@ -505,6 +506,9 @@ class Review(ReviewState):
                 self.events, self.possible_misses = events
                 change |= Change.EVENTS
         self._sleep_pattern = pattern
+        if change & (Change.EVENTS | Change.ENTRIES):
+            were_sought = self.was_searched(Pass.AROUSALS) or Pass.AROUSALS in self.manual.entries.completed
+            self.suggestions.set_arousals(self.events, were_sought)
         return change
 
     def _infer_study(self, change: Change) -> bool:

@@ -21,6 +21,11 @@ class ReviewState:
     event_suggestions: EventSuggestions
 
     @property
+    def spot_checks(self) -> tuple[int, ...]:
+        """The epochs that were drawn at random for a look."""
+        raise NotImplementedError
+
+    @property
     def study(self) -> Study:
         return self.manual.entries.study
 

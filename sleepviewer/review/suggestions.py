@@ -1,6 +1,6 @@
 """What is suggested now: the model's answer, moved by the decisions made so far."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sleepviewer.core import Floats, Prediction, Stage, Status
+from sleepviewer.core import Event, EventType, Floats, Prediction, Stage, Status
 from sleepviewer.core.prediction import most_likely_stages
-from sleepviewer.indices.naps import deciding_epochs
 from sleepviewer.review.manual import ManualScoring
 
 if TYPE_CHECKING:
     from sleepviewer.staging.learning import AdaptedPrediction, Learner
+    from sleepviewer.staging.stage_rules import StageRules
 
 
 class Model:
@@ -53,6 +53,9 @@ class Suggestions:
         self.adapted: AdaptedPrediction | None = None
         self.favoured = list(stages)  # what would be suggested had no epoch been on the screen
         self._learned: LearningInput | None = None
+        self._arousal_spans_s: list[tuple[float, float]] = []
+        self._arousals_were_sought = False
+        self._rules: StageRules | None = None
 
     @property
     def probabilities(self) -> Floats | None:
@@ -60,7 +63,24 @@ class Suggestions:
             return None
         return self.adapted.probabilities if self.adapted else self.model.prediction.probabilities
 
+    @property
+    def rules(self) -> "StageRules | None":
+        """What the waves and the present arousals say of each stage."""
+        if self.model and self._rules is None:
+            from sleepviewer.staging.stage_rules import Arousals, StageRules
+
+            arousals = Arousals(np.reshape(self._arousal_spans_s, (-1, 2)), self._arousals_were_sought)
+            self._rules = StageRules(self.model.prediction, arousals)
+        return self._rules
+
+    def set_arousals(self, events: Sequence[Event], were_sought: bool) -> None:
+        """Take the arousals from the events that count now."""
+        spans_s = [(event.onset_s, event.end_s) for event in events if event.type is EventType.AROUSAL]
+        if (spans_s, were_sought) != (self._arousal_spans_s, self._arousals_were_sought):
+            self._arousal_spans_s, self._arousals_were_sought, self._rules = spans_s, were_sought, None
+
     def set_prediction(self, prediction: Prediction) -> None:
+        self._rules = None
         self.model, self.adapted, self._learned = Model(prediction), None, None
         self.favoured = self.model.first_answer
 
@@ -97,29 +117,6 @@ class Suggestions:
 
     def forget_shown(self, keep: int) -> None:
         self.shown = dict(islice(self.shown.items(), keep))
-
-    def most_doubtful(self, manual: ManualScoring, skip: Collection[int]) -> int | None:
-        counted = manual.entries.study.lights.epochs(len(self.stages))
-        waiting = [epoch for epoch in counted if epoch not in manual.decisions and epoch not in skip]
-        if manual.entries.study.type.has_naps:
-            deciding = [
-                epoch for epoch in deciding_epochs(self.hypnogram(manual), manual.entries.study) if epoch in waiting
-            ]
-            if deciding:
-                return deciding[0]
-        if not waiting or not self.adapted:
-            return waiting[0] if waiting else None
-        priority = np.nan_to_num(self.adapted.priority, nan=-np.inf).tolist()
-
-        def rank(epoch: int) -> tuple[bool, float]:
-            stage = self.stages[epoch]
-            if stage == Stage.U:
-                # One look at the start of a lost stretch shows whether the rest of it is lost too.
-                before = manual.decisions.get(epoch - 1)
-                return epoch == 0 or (before.stage if before else self.stages[epoch - 1]) != Stage.U, -np.inf
-            return stage is None or self.favoured[epoch] not in (stage, None), priority[epoch]
-
-        return max(waiting, key=rank)
 
     def hypnogram(self, manual: ManualScoring) -> list[Stage | None]:
         """Return each epoch's decision, or else its suggestion."""

@@ -1,6 +1,7 @@
 """Which epoch to look at next."""
 
 from sleepviewer.review.review import Review
+from sleepviewer.review.stage_queue import most_doubtful
 from sleepviewer.viewing.notifier import Notifier
 
 
@@ -40,7 +41,7 @@ class EpochQueue:
 
     def likely_after(self, epoch: int) -> int | None:
         """Return the epoch that is worth drawing beforehand. This never waits for learning."""
-        return self._review.suggestions.most_doubtful(self._review.manual, {*self._passed_over, epoch})
+        return most_doubtful(self._review, {*self._passed_over, epoch})
 
     def _first_waiting(self) -> int | None:
         review = self._review

@@ -8,7 +8,8 @@ from sleepviewer.analysis.lab import StudyChoice
 from sleepviewer.core import Lights, Rules, Status, StudyType
 from sleepviewer.core.night_before import NightBefore
 from sleepviewer.indices.checks import sign_off_checks
-from sleepviewer.indices.naps import deciding_epochs, naps_of
+from sleepviewer.indices.naps import landmarks, naps_of
+from sleepviewer.indices.sleep import epoch_codes
 from tests.indices.nights import night, signals
 from tests.report.pages import Pages, results_of
 
@@ -99,7 +100,8 @@ def test_checks_and_caveats_name_what_departs_from_the_protocol():
 
 def test_the_deciding_epochs_of_each_nap_must_be_looked_at():
     results = day("W*4 N2*10 R*20", "W*40", "N1*30", "W*40", status=Status.ACCEPTED_RANGE)
-    assert deciding_epochs(results.scoring.stages, results.study) == [4, 3, 14, 480]
+    naps = naps_of(epoch_codes(results.scoring.stages), results.study)
+    assert [epoch for nap in naps for _, epoch in landmarks(nap)] == [4, 3, 14, 480]
     named = ("1: sleep onset", "1: the epoch before sleep onset", "1: the first R epoch", "3: sleep onset")
     assert checks(results) == [f"Nap {name} is only accepted with a range" for name in named]
 

@@ -1,0 +1,33 @@
+"""What speaks for and against the stages of a review's epochs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sleepviewer.core import MODEL_STAGES, Stage
+from sleepviewer.review.review import Review
+
+
+class StageReason(NamedTuple):
+    stage: Stage
+    text: str  # empty where none of the stage's signs could be measured
+
+
+def stage_reasons(review: Review, epoch: int) -> list[StageReason]:
+    """Return the two likeliest stages, each with its signs. There are none in a blind review or an unstaged epoch."""
+    rules, probabilities = review.suggestions.rules, review.suggestions.probabilities
+    if review.blind or rules is None or probabilities is None:
+        return []
+    if not 0 <= epoch < len(probabilities) or np.isnan(probabilities[epoch, 0]):
+        return []
+    likeliest = [MODEL_STAGES[column] for column in np.argsort(-probabilities[epoch], kind="stable")[:2]]
+    return [StageReason(stage, rules.reasons(epoch, stage)) for stage in likeliest]
+
+
+def conflict_at(review: Review, epoch: int) -> str:
+    """Say which rule an epoch's stage goes against, be it suggested or decided; nothing where there is none."""
+    rules = review.suggestions.rules
+    if review.blind or rules is None or not 0 <= epoch < len(rules.conflicts):
+        return ""
+    stage = review.stage_of(epoch)
+    return rules.conflict_text(epoch, stage) if stage else ""
