@@ -4,8 +4,22 @@ import sys
 from pathlib import Path
 
 from sleepviewer.core.errors import describe
+from sleepviewer.core.lab_folder import LabFolderError
 
-COMMANDS = ("demo", "info", "join", "stage", "export", "report", "detect", "agree", "eyes", "train", "deidentify")
+COMMANDS = (
+    "demo",
+    "info",
+    "join",
+    "stage",
+    "export",
+    "report",
+    "detect",
+    "agree",
+    "eyes",
+    "train",
+    "deidentify",
+    "settings",
+)
 INTERRUPTED = 130  # the shell's status for Ctrl+C
 
 
@@ -23,6 +37,9 @@ def main(arguments: list[str]) -> int:
     except KeyboardInterrupt:
         print("sleepviewer: interrupted", file=sys.stderr)
         return INTERRUPTED
+    except LabFolderError as error:
+        print(f"sleepviewer: {' '.join(str(error).split())}. See `sleepviewer settings --help`.", file=sys.stderr)
+        return 1
     except Exception as error:
         print("sleepviewer:", " ".join(describe(error).split()), file=sys.stderr)
         return 1

@@ -17,7 +17,7 @@ from sleepviewer.gui.threads import BackgroundJob, BackgroundJobs
 from sleepviewer.review.document import ReviewDocument
 from sleepviewer.review.review import Change
 from sleepviewer.review.saved import saved_documents, scoring_of
-from sleepviewer.review.settings import load_settings
+from sleepviewer.review.settings import own_settings
 from sleepviewer.sensors.signals import Signals
 from sleepviewer.viewing.findings import Findings, findings_of
 from sleepviewer.viewing.state import ViewState
@@ -172,7 +172,7 @@ class BackgroundAnalysis(QObject):
             central = next((each for each in eeg if each.electrode.startswith("C")), eeg[0])
             work = partial(epoch_spectrogram, state.recording, central)
             self._jobs.start("spectrogram", BackgroundJob(work, self._take_spectrogram, failed))
-        if self._takes_suggestions and load_settings().stage_on_opening:
+        if self._takes_suggestions and own_settings().stage_on_opening:
             for other in self.other_reviews:
                 review.borrow(other)
             if review.is_staged or not review.study.type.is_staged:
@@ -195,7 +195,7 @@ class BackgroundAnalysis(QObject):
         found = self._state.review.detections
         if self._state.review.study.type.has_naps and not found:
             return  # naps are scored for their stages; events are suggested on request
-        if self._takes_suggestions and (not found or found.are_outdated) and load_settings().detect_after_staging:
+        if self._takes_suggestions and (not found or found.are_outdated) and own_settings().detect_after_staging:
             self.detect()
 
     def _detect_again(self) -> None:
@@ -242,7 +242,7 @@ class BackgroundAnalysis(QObject):
         if not study.type.is_staged or review.is_staged:
             return
         lights_moved = study.lights != before.lights and (review.prediction or "staging" in self._jobs)
-        if lights_moved or (not before.type.is_staged and load_settings().stage_on_opening):
+        if lights_moved or (not before.type.is_staged and own_settings().stage_on_opening):
             self.stage(*self._channels or self._saved_channels())
 
     def _saved_channels(self) -> tuple[Sequence[str], Sequence[str]]:

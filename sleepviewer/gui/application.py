@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from sleepviewer.core import SleepviewerError
 from sleepviewer.core.files import RESOURCES
+from sleepviewer.core.lab_folder import LabFolderError
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -42,7 +43,14 @@ def run_window(path: Path | None) -> int:
 
     application = QApplication(sys.argv[:1])
     style_application(application)
-    window = Window()
+    try:
+        window = Window()
+    except LabFolderError as unreadable:
+        from sleepviewer.gui.lab_folder import settle_before_start
+
+        if not settle_before_start(unreadable):
+            raise
+        window = Window()
     sys.excepthook = lambda _, error, __: window.show_error(error)
     sys.setswitchinterval(_THREAD_SWITCH_S)
     # Qt's loop would swallow Ctrl+C. Every edit is already on disk.

@@ -85,6 +85,9 @@ class Context(Protocol):
     def change_settings(self, **fields: Any) -> None:
         """Apply and save some of the settings."""
 
+    def reload_settings(self) -> None:
+        """Take up what other windows and workstations have changed."""
+
     def set_scorer(self, name: str) -> None:
         """Name the scorer of the reviews that are opened from now on."""
 

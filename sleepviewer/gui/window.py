@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
 from sleepviewer.core import Pass, Recording, ReviewError, SleepviewerError
 from sleepviewer.core.errors import describe
+from sleepviewer.core.lab_folder import LabFolderError
 from sleepviewer.formats.recordings import ScoringNotRecording, open_recording
 from sleepviewer.gui.actions import scorers
 from sleepviewer.gui.actions.study import fill_study_menu
@@ -165,6 +166,7 @@ class Window(QMainWindow):
             self.open_review(recording, blind_name(recording, self.scorer) if blind else self.scorer, blind=blind)
 
     def open_review(self, recording: Recording, scorer: str, *, blind: bool = False, as_guest: bool = False) -> None:
+        self.reload_settings()
         if not self._leave_review(partial(self.open_review, recording, scorer, blind=blind, as_guest=as_guest)):
             return
         try:
@@ -204,8 +206,19 @@ class Window(QMainWindow):
         self._refresh()
 
     def change_settings(self, **fields: Any) -> None:
-        # Another window may have changed others since.
-        before, self.settings = self.settings, replace(load_settings(), **fields)
+        changed = replace(self.settings, **fields)
+        save_settings(changed, self.settings)
+        with suppress(LabFolderError):  # only a personal change can have been saved without the lab's folder
+            changed = load_settings()
+        self._use_settings(changed)
+
+    def reload_settings(self) -> None:
+        self._use_settings(load_settings())
+
+    def _use_settings(self, settings: Settings) -> None:
+        if settings == self.settings:
+            return
+        before, self.settings = self.settings, settings
         if self.settings.theme != before.theme:
             QApplication.setPalette(self.theme.palette())
             if self._scoring_view:
@@ -213,7 +226,6 @@ class Window(QMainWindow):
         if self._scoring_view:
             self.review.analysis.lab = self.settings.lab
         self._refresh()
-        save_settings(self.settings)
 
     def say(self, text: str) -> None:
         self.message.setText(" ".join(text.splitlines()))
@@ -224,13 +236,17 @@ class Window(QMainWindow):
         try:
             action(*arguments)
         except Exception as error:
-            self.show_error(error)
+            self.show_error(error, partial(action, *arguments))
 
-    def show_error(self, error: BaseException) -> None:
+    def show_error(self, error: BaseException, again: Callable[[], object] | None = None) -> None:
         text = describe(error)
         text = text[:1].upper() + text[1:] if text[1:2].islower() and "." not in text.split()[0] else text
         if isinstance(error, ReviewError) and self._scoring_view and text == self.review.read_only:
             self.say(text)
+        elif isinstance(error, LabFolderError):
+            from sleepviewer.gui.lab_folder import offer_ways_out
+
+            offer_ways_out(self, error, partial(self.attempt, self._try_again, again))
         elif isinstance(error, SleepviewerError | OSError):
             ask(self, "Sleepviewer", text)
         else:
@@ -267,6 +283,11 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
         self.attempt(self.open_path, path)
+
+    def _try_again(self, action: Callable[[], object] | None) -> None:
+        self.reload_settings()
+        if action:
+            action()
 
     def _leave_review(self, then: Callable[[], object]) -> bool:
         """Close the open review. Where its work is not on disk, ask first, and go on with `then` if the user agrees."""

@@ -1,5 +1,6 @@
 """Montages on disk: the named ones that a lab shares, and the one that each scorer last used."""
 
+import filecmp
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -7,21 +8,43 @@ from pathlib import Path
 import msgspec
 
 from sleepviewer.core import FormatError, Recording
-from sleepviewer.core.files import user_folder, write_atomically
+from sleepviewer.core.files import user_folder
+from sleepviewer.core.lab_folder import (
+    lab_folder,
+    make_folder_for_colleagues,
+    make_user_folder,
+    named_lab_folder,
+    write_for_colleagues,
+)
 from sleepviewer.core.montage import Montage, standard_montage
 
 MONTAGE_SUFFIX = ".montage.json"
+MONTAGES = "montages"
 _MAX_FILE_BYTES = 2**20
 
 
 def montage_folder() -> Path:
-    return user_folder() / "montages"
+    """Return the folder that montages are saved in: the lab's, or else this login's."""
+    return make_folder_for_colleagues((lab_folder() or make_user_folder()) / MONTAGES)
 
 
 def named_montages() -> dict[str, Path]:
-    return {
-        path.name.removesuffix(MONTAGE_SUFFIX): path for path in sorted(montage_folder().glob(f"*{MONTAGE_SUFFIX}"))
+    """Return the lab's montages, then those of this login that the lab lacks."""
+    folder = named_lab_folder()
+    if not folder:
+        return own_montages()
+    shared = _montages_in(folder)
+    own = {
+        f"{name} (own)": path
+        for name, path in own_montages().items()
+        if name not in shared or not filecmp.cmp(path, shared[name], shallow=False)
     }
+    return shared | own
+
+
+def own_montages() -> dict[str, Path]:
+    """Return the montages in this login's folder, by name."""
+    return _montages_in(user_folder())
 
 
 def read_montage(path: Path) -> Montage:
@@ -35,7 +58,7 @@ def read_montage(path: Path) -> Montage:
 
 def write_montage(montage: Montage, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, msgspec.json.format(msgspec.json.encode(montage)))
+    write_for_colleagues(path, msgspec.json.format(msgspec.json.encode(montage)))
 
 
 def last_montage(recording: Recording, scorer: str) -> Montage:
@@ -48,6 +71,11 @@ def last_montage(recording: Recording, scorer: str) -> Montage:
 def remember_montage(montage: Montage, recording: Recording, scorer: str) -> None:
     with suppress(OSError):
         write_montage(montage, _last_path(recording, scorer))
+
+
+def _montages_in(folder: Path) -> dict[str, Path]:
+    paths = sorted((folder / MONTAGES).glob(f"*{MONTAGE_SUFFIX}"))
+    return {path.name.removesuffix(MONTAGE_SUFFIX): path for path in paths}
 
 
 def _last_path(recording: Recording, scorer: str) -> Path:

@@ -1,16 +1,25 @@
-"""One login's settings."""
+"""The settings: a login's own, under those of the lab's folder once it has joined one."""
 
 import getpass
 from pathlib import Path
 from typing import Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from sleepviewer.analysis.lab import Lab
 from sleepviewer.core import Rules, SleepviewerError
 from sleepviewer.core.files import user_folder, write_atomically
+from sleepviewer.core.lab_folder import lab_folder, make_user_folder, named_lab_folder, one_writer
 from sleepviewer.core.report_layout import ReportLayout
+from sleepviewer.review.lab_file import damaged, read_lab_file, shared_model, write_lab_file
+from sleepviewer.review.merging import merged
+
+# These stay with the login. Every other field is the lab's.
+PERSONAL_FIELDS = (
+    *("scorer", "stage_on_opening", "detect_after_staging"),
+    *("theme", "mains_hz", "paging_s", "keys", "recent_files"),
+)
 
 
 class Settings(Struct, frozen=True, omit_defaults=True):
@@ -21,6 +30,8 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     own_event_types: tuple[str, ...] = ()
     label_answers: tuple[str, ...] = ()  # each "TEXT=Event type", as for `--label`
     model_folder: str = ""  # empty for the model that ships
+    outbox_folder: str = ""  # where countersigned results go; empty for nowhere
+    outbox_endings: tuple[Literal[".hl7", ".fhir.json"], ...] = (".hl7",)
     learning: bool = True
     stage_on_opening: bool = True
     detect_after_staging: bool = True
@@ -39,6 +50,9 @@ class Settings(Struct, frozen=True, omit_defaults=True):
         return Lab(self.rules, Path(self.model_folder) if self.model_folder else None, self.learning)
 
 
+LAB_FIELDS = tuple(name for name in Settings.__struct_fields__ if name not in PERSONAL_FIELDS)
+
+
 class DamagedSettings(SleepviewerError):
     """Going on with the defaults unasked could score a night under other rules than the lab's."""
 
@@ -48,6 +62,13 @@ def settings_path() -> Path:
 
 
 def load_settings() -> Settings:
+    """Return the settings in force. Raises `LabFolderError` rather than go on without the lab's."""
+    folder = named_lab_folder()
+    return with_lab_settings(own_settings(), folder) if folder else own_settings()
+
+
+def own_settings() -> Settings:
+    """Return what this login has stored. In a lab, only its personal fields are in force."""
     try:
         return msgspec.json.decode(settings_path().read_bytes(), type=Settings)
     except (FileNotFoundError, NotADirectoryError):
@@ -56,6 +77,48 @@ def load_settings() -> Settings:
         raise DamagedSettings(f"{settings_path()} is damaged ({error}); mend or remove it") from error
 
 
-def save_settings(settings: Settings) -> None:
-    user_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    write_atomically(settings_path(), msgspec.json.format(msgspec.json.encode(settings)))
+def with_lab_settings(own: Settings, folder: Path) -> Settings:
+    """Return the personal fields of `own`, with all the others from a lab's folder."""
+    fields = read_lab_file(folder)
+    try:
+        lab = msgspec.convert(fields, Settings)
+    except ValueError as error:
+        raise damaged(folder, error) from error
+    unknown = [name for name in fields if name not in LAB_FIELDS]
+    unknown += [name for name in fields.get("rules", ()) if name not in Rules.__struct_fields__]
+    if unknown:
+        raise damaged(folder, f"{unknown[0][:60]!r} is misspelt, or needs a newer Sleepviewer")
+    return _with_fields(own, lab, LAB_FIELDS)
+
+
+def save_settings(settings: Settings, before: Settings | None = None) -> None:
+    """Save what has changed since `before` was loaded, and keep what others have changed meanwhile."""
+    before = before or load_settings()
+    own_fields = Settings.__struct_fields__
+    if named_lab_folder():
+        own_fields = PERSONAL_FIELDS
+        _save_for_lab(_with_fields(before, settings, LAB_FIELDS), before)
+    own = own_settings()
+    changed = merged(before, _with_fields(before, settings, own_fields), own)
+    if changed != own:
+        make_user_folder()
+        write_atomically(settings_path(), msgspec.json.format(msgspec.json.encode(changed)))
+
+
+def write_lab_settings(settings: Settings, folder: Path) -> None:
+    """Write all the lab's fields, defaults too, so that no version can fill in others. The caller holds the lock."""
+    fields = {name: getattr(settings, name) for name in LAB_FIELDS}
+    if settings.model_folder:
+        fields["model_folder"] = str(shared_model(Path(settings.model_folder), folder))
+    write_lab_file(folder, fields)
+
+
+def _save_for_lab(settings: Settings, before: Settings) -> None:
+    folder = lab_folder() if settings != before else None
+    if folder:
+        with one_writer(folder):
+            write_lab_settings(merged(before, settings, with_lab_settings(before, folder)), folder)
+
+
+def _with_fields(settings: Settings, source: Settings, names: tuple[str, ...]) -> Settings:
+    return structs.replace(settings, **{name: getattr(source, name) for name in names})

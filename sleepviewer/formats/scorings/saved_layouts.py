@@ -7,12 +7,14 @@ import msgspec
 from msgspec import Struct
 
 from sleepviewer.core import FormatError, SleepviewerError
-from sleepviewer.core.files import user_folder, write_atomically
+from sleepviewer.core.files import user_folder
+from sleepviewer.core.lab_folder import lab_folder, make_user_folder, one_writer, write_for_colleagues
 from sleepviewer.formats.scorings.cell_grid import CellGrid, CellKind
 from sleepviewer.formats.scorings.column_roles import ColumnRole, parse_column_roles
 from sleepviewer.formats.scorings.options import ReadOptions, TableLayout, TableShape
 
 LAYOUTS_VERSION = 1
+LAYOUTS_FILE = "table-layouts.json"
 _LONGEST_NAME = 60
 _NUMERIC_ROLES = frozenset({ColumnRole.ONSET, ColumnRole.DURATION, ColumnRole.END, ColumnRole.DEPTH})
 
@@ -30,12 +32,17 @@ class DamagedLayouts(SleepviewerError):
 
 
 def layouts_path() -> Path:
-    """Return the file that holds this user's layouts."""
-    return user_folder() / "table-layouts.json"
+    """Return the file that holds the layouts in use: the lab's, or else this login's."""
+    return (lab_folder() or user_folder()) / LAYOUTS_FILE
+
+
+def own_layouts_path() -> Path:
+    """Return the file of this login's layouts, whether or not it has joined a lab."""
+    return user_folder() / LAYOUTS_FILE
 
 
 def saved_layouts() -> tuple[TableLayout, ...]:
-    """Return this user's layouts."""
+    """Return the layouts in use."""
     path = layouts_path()
     try:
         content = path.read_bytes()
@@ -63,22 +70,22 @@ def save_layout(name: str, shape: TableShape, options: ReadOptions) -> TableLayo
         options.date_order,
         options.stage_column,
     )
-    _write((*_all_but(name), layout))
+    _replace_named(name, layout)
     return layout
 
 
 def forget_layout(name: str) -> None:
     """Remove the layout of this name, if there is one."""
-    _write(_all_but(name))
+    _replace_named(name)
 
 
 def layouts_in(options: ReadOptions) -> tuple[TableLayout, ...]:
-    """Return the layouts that came with the options, or else this user's."""
+    """Return the layouts that came with the options, or else the saved ones."""
     return saved_layouts() if options.layouts is None else options.layouts
 
 
 def with_saved_layouts(options: ReadOptions) -> ReadOptions:
-    """Return options that carry this user's layouts, and so mean the same on another machine."""
+    """Return options that carry the saved layouts, and so mean the same on another machine."""
     return replace(options, layouts=layouts_in(options))
 
 
@@ -128,10 +135,9 @@ def with_layout(options: ReadOptions, layout: TableLayout) -> ReadOptions:
     )
 
 
-def _all_but(name: str) -> tuple[TableLayout, ...]:
-    return tuple(layout for layout in saved_layouts() if layout.name.casefold() != name.casefold())
-
-
-def _write(layouts: tuple[TableLayout, ...]) -> None:
-    user_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    write_atomically(layouts_path(), msgspec.json.format(msgspec.json.encode(_LayoutsFile(LAYOUTS_VERSION, layouts))))
+def _replace_named(name: str, *new: TableLayout) -> None:
+    folder = lab_folder() or make_user_folder()
+    with one_writer(folder):
+        others = (layout for layout in saved_layouts() if layout.name.casefold() != name.casefold())
+        content = msgspec.json.encode(_LayoutsFile(LAYOUTS_VERSION, (*others, *new)))
+        write_for_colleagues(folder / LAYOUTS_FILE, msgspec.json.format(content))

@@ -69,6 +69,7 @@ def _list_recent(context: Context, menu: QMenu) -> None:
 def _show_settings_dialog(context: Context) -> None:
     from sleepviewer.gui.dialogs.settings import SettingsDialog
 
+    context.reload_settings()
     SettingsDialog(context).show()
 
 

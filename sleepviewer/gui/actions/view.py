@@ -111,7 +111,6 @@ def _open_montage(context: Context) -> None:
 
 
 def save_montage(context: Context) -> None:
-    montage_folder().mkdir(parents=True, exist_ok=True)
     proposal = montage_folder() / f"My montage{MONTAGE_SUFFIX}"
     path = choosers.file_to_write(context.widget, "Save the montage", proposal, {MONTAGE_SUFFIX: "Montage"})
     if path:

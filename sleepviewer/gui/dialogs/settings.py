@@ -1,16 +1,29 @@
 """The settings, and the lab's scoring rules."""
 
 import getpass
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
 
 import msgspec
 import numpy as np
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QScrollArea, QTabWidget, QWidget
+from PySide6.QtWidgets import (
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QPushButton,
+    QScrollArea,
+    QTabWidget,
+    QWidget,
+)
 
 from sleepviewer.core import Rules, SleepviewerError
+from sleepviewer.core.lab_folder import named_lab_folder
 from sleepviewer.formats.scorings.own_types import checked_name
 from sleepviewer.gui.context import Context
 from sleepviewer.gui.dialogs.form import FolderField, Form, choice, number, tick
+from sleepviewer.gui.lab_folder import ask_to_leave, choose_lab_folder
 from sleepviewer.gui.plain import label
 from sleepviewer.gui.rule_texts import hypopnea_rule_texts
 from sleepviewer.indices.positions import POSITION_ORDER
@@ -67,6 +80,8 @@ _OWN_TYPES_HINT = (
     "One name a line. They are offered beside the standard types, and counted under Other findings in the report. "
     "They enter no index."
 )
+_OUTBOX_HINT = "Each countersigned study is written to the outbox. Whoever may read that folder may read the results."
+_OUTBOX_FORMATS = {".hl7": "HL7 v2 message", ".fhir.json": "FHIR bundle"}
 
 
 class SettingsDialog(Form):
@@ -104,14 +119,16 @@ class SettingsDialog(Form):
             )
             for position in POSITION_ORDER
         }
+        self.outbox = FolderField(settings.outbox_folder, "None: nothing is sent")
+        self.outbox_ticks = {
+            ending: tick(name, ending in settings.outbox_endings) for ending, name in _OUTBOX_FORMATS.items()
+        }
         self.tabs = QTabWidget()
-        general = {
+        personal = {
             "Scorer at start": self.scorer,
-            "Report heading": self.heading,
             "Theme": self.theme,
             "Mains": self.mains,
             "Automatic paging": self.paging,
-            "Lab model": self.model,
             "Suggestions": self.staging,
             " ": self.detecting,
         }
@@ -128,12 +145,16 @@ class SettingsDialog(Form):
             codes_hint += f" This night has {' '.join(f'{code:g}' for code in found[:12])}"
             if len(found) > 12:
                 codes_hint += " …"
-        self._add_tab("General", general)
+        lab = {"Report heading": self.heading, "Lab model": self.model, "Outbox": self.outbox}
+        lab |= dict(zip(("Results go as", " "), self.outbox_ticks.values(), strict=True))
+        self._add_tab("Personal", personal, "These, your keys and your recent files stay with your login.")
+        self._add_tab("Lab", lab, _OUTBOX_HINT)
         self._add_tab(
             "Scoring rules", rules, "New reviews take these rules, and so does the open one unless it is signed."
         )
         self._add_tab("Own event types", {"Names": self.own_types}, _OWN_TYPES_HINT)
         self._add_tab("Position sensor", {str(position): line for position, line in self.codes.items()}, codes_hint)
+        self.rows.addRow(self._whose_row())
         self.rows.addRow(self.tabs)
         self.add_button("Keys…", context.action("shortcuts").trigger)
 
@@ -142,6 +163,12 @@ class SettingsDialog(Form):
         folder = self.model.path
         if folder and not folder.is_dir():
             raise SleepviewerError(f"There is no model folder {folder}")
+        outbox = self.outbox.path
+        endings = tuple(ending for ending, box in self.outbox_ticks.items() if box.isChecked())
+        if outbox and outbox != Path(context.settings.outbox_folder) and not outbox.is_dir():
+            raise SleepviewerError(f"There is no outbox folder {outbox}")
+        if outbox and not endings:
+            raise SleepviewerError("Tick a format for the outbox")
         own_types = [checked_name(line) for line in self.own_types.toPlainText().splitlines() if line.strip()]
         rules_changed = rules != context.settings.rules
         context.change_settings(
@@ -151,13 +178,41 @@ class SettingsDialog(Form):
             mains_hz=self.mains.currentData(),
             paging_s=self.paging.value(),
             model_folder=str(folder.absolute()) if folder else "",
+            outbox_folder=str(outbox.absolute()) if outbox else "",
+            outbox_endings=endings,
             stage_on_opening=self.staging.isChecked(),
             detect_after_staging=self.detecting.isChecked(),
             rules=rules,
             own_event_types=tuple(dict.fromkeys(own_types)),
         )
         if rules_changed and context.has_review and not context.review.read_only:
-            context.review.apply(edits.set_study(context.review, "Changed the scoring rules", rules=rules))
+            saved = context.settings.rules  # with what a colleague has changed meanwhile
+            context.review.apply(edits.set_study(context.review, "Changed the scoring rules", rules=saved))
+
+    def _whose_row(self) -> QHBoxLayout:
+        folder = named_lab_folder()
+        text = "These settings are this login's alone. In a lab's folder, every workstation has the same."
+        buttons = {"Join a lab's folder…": choose_lab_folder}
+        if folder:
+            text = f"All tabs but Personal are the lab's: a change holds on every workstation. They are in {folder}"
+            buttons = {"Leave…": ask_to_leave}
+        self.whose = label(text, wrap=True)
+        row = QHBoxLayout()
+        row.addWidget(self.whose, 1)
+        for name, question in buttons.items():
+            button = QPushButton(name, autoDefault=False)
+            button.clicked.connect(lambda _=False, question=question: self.attempt(partial(self._ask, question)))
+            row.addWidget(button)
+        return row
+
+    def _ask(self, question: Callable[[QWidget, Callable[[], object]], None]) -> None:
+        if not named_lab_folder():
+            self.confirm()  # what has been typed is not lost, and goes into a new lab's folder
+        question(self, self._show_anew)
+
+    def _show_anew(self) -> None:
+        self.close()
+        self.context.action("settings").trigger()
 
     def _rules(self) -> Rules:
         codes = [

@@ -1,0 +1,114 @@
+"""The file of settings in a lab's folder: its version, its backup, and paths that hold wherever it is mounted."""
+
+import datetime as dt
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from sleepviewer.core import SleepviewerError
+from sleepviewer.core.lab_folder import (
+    LAB_FILE,
+    LabFolderError,
+    make_folder_for_colleagues,
+    one_writer,
+    unreachable,
+    write_for_colleagues,
+)
+
+LAB_FILE_VERSION = 1
+BACKUP_FILE = "sleepviewer-lab.backup.json"
+_PATH_FIELDS = ("model_folder", "outbox_folder")
+
+
+class _Version(Struct):
+    version: int
+
+
+class _LabFile(_Version):
+    settings: dict[str, Any]
+
+
+class NewerLabFile(LabFolderError):
+    """The lab's file may hold rules that this version would not apply."""
+
+
+def damaged(folder: Path, cause: object) -> LabFolderError:
+    """Return the error for a lab's file that is there, and cannot be understood."""
+    return LabFolderError(f"The lab's settings are damaged: {folder / LAB_FILE} ({cause})", folder)
+
+
+def read_lab_file(folder: Path) -> dict[str, Any]:
+    """Return the lab's settings by name, with the paths as this workstation sees them."""
+    try:
+        content = (folder / LAB_FILE).read_bytes().removeprefix(b"\xef\xbb\xbf")  # as Notepad saves it
+        if msgspec.json.decode(content, type=_Version).version > LAB_FILE_VERSION:
+            raise NewerLabFile(f"{folder / LAB_FILE} was written by a newer Sleepviewer; update this one", folder)
+        fields = msgspec.json.decode(content, type=_LabFile).settings
+        return fields | {name: str(folder / fields[name]) for name in _PATH_FIELDS if fields.get(name)}
+    except OSError as error:
+        raise unreachable(folder, error) from error
+    except (ValueError, TypeError, RecursionError) as error:
+        raise damaged(folder, error) from error
+
+
+def write_lab_file(folder: Path, fields: dict[str, Any]) -> None:
+    """Write the lab's settings and their backup. The caller holds the folder's lock."""
+    paths = {name: _portable(Path(fields[name]), folder) for name in _PATH_FIELDS if fields[name]}
+    content = msgspec.json.format(msgspec.json.encode(_LabFile(LAB_FILE_VERSION, fields | paths)))
+    write_for_colleagues(folder / LAB_FILE, content)
+    write_for_colleagues(folder / BACKUP_FILE, content)
+
+
+def has_backup(folder: Path) -> bool:
+    """Whether `restore_backup` has something to restore."""
+    try:
+        return (folder / BACKUP_FILE).is_file()
+    except OSError:
+        return False
+
+
+def restore_backup(folder: Path) -> None:
+    """Put back the settings as Sleepviewer last saved them. The damaged file is kept under another name."""
+    if not has_backup(folder):
+        raise SleepviewerError(f"There is no {BACKUP_FILE} in {folder} to restore")
+    with one_writer(folder):
+        content, path = (folder / BACKUP_FILE).read_bytes(), folder / LAB_FILE
+        if path.exists():
+            path.rename(path.with_suffix(f".damaged-{dt.datetime.now():%Y%m%d-%H%M%S}"))
+        write_for_colleagues(path, content)
+
+
+def shared_model(model: Path, folder: Path) -> Path:
+    """Return a model's place in the lab's folder. One that lies elsewhere is copied, or colleagues would lack it."""
+    from sleepviewer.models.bundles import MANIFEST, WEIGHTS  # not for the first page
+
+    if _is_inside(model, folder):
+        return model
+    if not model.is_dir():
+        raise SleepviewerError(f"There is no model folder {model}")
+    # A breathing model lies in a folder within the staging model's.
+    manifests = [*model.glob(MANIFEST), *sorted(model.glob(f"*/{MANIFEST}"))]
+    if not manifests:
+        raise SleepviewerError(f"{model} holds no model")
+    # A manifest has the checksum of its weights, so a model that is trained again gets a folder of its own.
+    digest = hashlib.sha256(b"".join(manifest.read_bytes() for manifest in manifests)).hexdigest()
+    copy = make_folder_for_colleagues(make_folder_for_colleagues(folder / "models") / f"{model.name}-{digest[:8]}")
+    for manifest in manifests:
+        bundle = make_folder_for_colleagues(copy / manifest.parent.relative_to(model))
+        for name in (WEIGHTS, MANIFEST):
+            write_for_colleagues(bundle / name, manifest.with_name(name).read_bytes())
+    return copy
+
+
+def _is_inside(path: Path, folder: Path) -> bool:
+    return path.is_relative_to(folder) or path.resolve().is_relative_to(folder.resolve())
+
+
+def _portable(path: Path, folder: Path) -> str:
+    for inner, outer in ((path, folder), (path.resolve(), folder.resolve())):
+        if inner.is_relative_to(outer):
+            return inner.relative_to(outer).as_posix()
+    return str(path)
