@@ -23,6 +23,7 @@ Field = str | float | bool | None
 _ALWAYS = (
     *HOME_FIELDS,
     *("ahi", "ahi_1a", "ahi_1b", "rei", "rei_1a", "rei_1b", "ahi_rem", "ahi_nrem", "ahi_supine", "ahi_non_supine"),
+    "ahi_supine_r",
     *("diagnostic_ahi", "treatment_ahi", "odi3_automatic", "odi4_automatic"),
     *("oahi", "co2_above_50_pct"),
     *("nap_count", "mean_sleep_latency_min", "soremp_count"),
@@ -40,6 +41,7 @@ class NightResults:
     automatic_odi: Mapping[str, Figure] = field(default_factory=dict)  # by the keys of the scored ODIs
     estimate: OneSensorEstimate | None = None
     device: str = ""
+    recording: Recording | None = None
 
     @property
     def scoring(self) -> Scoring:
@@ -177,6 +179,7 @@ class NightResults:
             "alpha_rhythm": alpha.has_rhythm if alpha else None,
             "alpha_peak_hz": alpha.peak_hz if alpha else None,
             "notes": self.scoring.notes,
+            "other_arrhythmia_name": self.scoring.arrhythmias.other_name or None,
         }
 
     def _interpretation(self) -> dict[str, Field]:
@@ -236,6 +239,7 @@ def night_results(scoring: Scoring, recording: Recording, signals: Signals, moni
         recording.path.name,
         (*recording.notices, *scoring.notices),
         device=recording.device,
+        recording=recording,
         heart_rate_from_ecg=ecg_rate is not None,
         automatic_odi=automatic_odi(timeline),
         estimate=one_sensor_estimate(recording, timeline, monitor.part(0.3, 1)),

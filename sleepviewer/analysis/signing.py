@@ -7,9 +7,10 @@ from msgspec import structs
 from sleepviewer import __version__
 from sleepviewer.analysis.results import NightResults
 from sleepviewer.core.scoring import SignedFigures
-from sleepviewer.indices.figure import Figure, Figures, Grade, Part, PeriodFigures
+from sleepviewer.indices.figure import EDITION, Figure, Figures, Grade, Part, PeriodFigures
 
 RECOUNTED = "This review was signed before Sleepviewer kept the figures with a signature, so they were recounted."
+_TOO_NEW = "the review was signed before Sleepviewer counted this"
 _DIGITS = 4
 _MOST_NAMED = 4
 
@@ -37,6 +38,7 @@ def figures_to_sign(results: NightResults) -> SignedFigures:
         estimate=(estimate.per_hour, estimate.severity, estimate.sensors) if estimate else None,
         estimate_interval=estimate.interval if estimate else None,
         heart_rate_from_ecg=results.heart_rate_from_ecg,
+        edition=EDITION,
     )
 
 
@@ -44,6 +46,8 @@ def as_signed(figures: Figures, signed: SignedFigures) -> Figures:
     """Put the signed values in place of a recount's. The events behind each figure stay the recount's."""
 
     def figure(counted: Figure) -> Figure:
+        if counted.edition > signed.edition:
+            return structs.replace(counted, value=None, denominator=_TOO_NEW, provisional=False, events=(), left_out=())
         value = signed.values.get(counted.key)
         words = counted.denominator if _is_same(counted.value, value) else "as it was signed"
         provisional, count = counted.key in signed.provisional, signed.counts.get(counted.key, 0)
@@ -125,7 +129,7 @@ def _differences(now: Figures, signed: SignedFigures) -> list[str]:
     found = [
         f"{figure.label} {figure.text}, signed as {structs.replace(figure, value=signed.values.get(key)).text}"
         for key, figure in every.items()
-        if not _is_same(figure.value, signed.values.get(key))
+        if figure.edition <= signed.edition and not _is_same(figure.value, signed.values.get(key))
     ]
     for period in (now.night, *now.split):
         severity, _ = signed.classes.get(period.label, (None, ""))

@@ -16,7 +16,7 @@ from sleepviewer.report.night import report_file
 
 # The summary gets passed around, so only its file names say who the patients are.
 _NOT_IN_SUMMARY = frozenset(
-    {"file", "patient_name", "patient_id", "birth_date", "notes", "amendments"}
+    {"file", "patient_name", "patient_id", "birth_date", "notes", "amendments", "other_arrhythmia_name"}
     | {"indication", "medication", "referrer", "order_number", "interpretation", "diagnosis", "recommendation"}
 )
 # A cluster's worker may have several threads, and Qt must be started by one.

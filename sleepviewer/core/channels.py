@@ -42,6 +42,28 @@ class Kind(StrEnum):
     UNKNOWN = "unknown"
 
 
+KIND_NAMES = {kind.value: kind.replace("_", " ").capitalize() for kind in Kind} | {
+    "eeg": "EEG",
+    "eog": "EOG",
+    "emg_chin": "Chin EMG",
+    "ecg": "ECG",
+    "emg_leg": "Leg EMG",
+    "emg_other": "Other EMG",
+    "flow_thermal": "Thermal flow",
+    "flow_pressure": "Nasal pressure",
+    "flow_rip": "Flow from the belts",
+    "pap_flow": "PAP flow",
+    "effort_thorax": "Thorax belt",
+    "effort_abdomen": "Abdomen belt",
+    "effort_sum": "Sum of the belts",
+    "spo2": "SpO2",
+    "pap_pressure": "PAP pressure",
+    "pap_other": "Other PAP signal",
+    "co2": "CO2",
+    "eeg_ref": "Reference electrode",
+    "status": "Status or impedance",
+}
+
 FLOW_KINDS = frozenset({Kind.FLOW_THERMAL, Kind.FLOW_PRESSURE, Kind.FLOW, Kind.PAP_FLOW})
 READING_KINDS = frozenset({Kind.SPO2, Kind.HEART_RATE, Kind.POSITION})
 # Readings and codes, between which no value may be invented.

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from msgspec import Struct
 
 from sleepviewer.core.arrays import Floats
+from sleepviewer.core.arrhythmias import NO_ANSWERS, ArrhythmiaAnswers
+from sleepviewer.core.chosen_pages import ChosenPage
 from sleepviewer.core.details import DetailChange, StudyDetails, details_of
 from sleepviewer.core.estimate import OneSensorEstimate
 from sleepviewer.core.events import PASS_TYPES, Event, EventType, Pass
@@ -34,6 +36,7 @@ class SignedFigures(Struct, frozen=True, omit_defaults=True):
     estimate: tuple[float, str, str] | None = None  # from one sensor: the index, its class and the sensors
     heart_rate_from_ecg: bool = False
     estimate_interval: tuple[int, int] | None = None
+    edition: int = 0  # a figure of a later edition did not exist yet
 
     @property
     def one_sensor_estimate(self) -> OneSensorEstimate | None:
@@ -84,6 +87,8 @@ class Scoring:
     night_before_chosen: bool = False
     notes: str = ""
     alpha: AlphaFinding | None = None
+    arrhythmias: ArrhythmiaAnswers = NO_ANSWERS
+    chosen_pages: tuple[ChosenPage, ...] = ()  # never exported
     # Another program's file does not say these. `analysis` settles them before anything is detected or counted.
     rules: Rules | None = None
     age_group: AgeGroup | None = None

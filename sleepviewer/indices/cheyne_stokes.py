@@ -8,6 +8,7 @@ from msgspec import structs
 
 from sleepviewer.core import Event, EventType
 from sleepviewer.dsp.seconds import seconds_within
+from sleepviewer.indices.classes import mostly_lost
 from sleepviewer.indices.figure import Figure
 from sleepviewer.indices.periods import FigureMaker
 from sleepviewer.indices.spans import spans, touches
@@ -17,7 +18,7 @@ CENTRAL_EVENTS = frozenset({EventType.CENTRAL_APNEA, EventType.CENTRAL_HYPOPNEA}
 # Most labs give hypopneas no type. Within an episode, they are taken for central.
 MAY_BE_CENTRAL = CENTRAL_EVENTS | {EventType.HYPOPNEA, EventType.APNEA}
 _ROWS = {
-    "cheyne_stokes": ("Cheyne-Stokes breathing (1 is yes)", ""),
+    "cheyne_stokes": ("Cheyne-Stokes breathing by the rule", ""),
     "cheyne_stokes_min": ("Cheyne-Stokes breathing", "min"),
     "cheyne_stokes_index": ("Central events in Cheyne-Stokes breathing", "/h"),
     "cheyne_stokes_cycle_s": ("Cheyne-Stokes cycle", "s"),
@@ -25,7 +26,12 @@ _ROWS = {
 
 
 def cheyne_stokes_figures(maker: FigureMaker) -> dict[str, Figure]:
-    """Return the verdict as 1 or 0, with the minutes, the index and the cycle length behind it."""
+    """Return the verdict, with the minutes, the index and the cycle length behind it."""
+    figures = _figures(maker)
+    return figures | {"cheyne_stokes": structs.replace(figures["cheyne_stokes"], is_verdict=True)}
+
+
+def _figures(maker: FigureMaker) -> dict[str, Figure]:
     timeline, rules, tally = maker.timeline, maker.timeline.study.rules, maker.tallies["ahi_1a"]
     episodes = timeline.events_of({EventType.CHEYNE_STOKES})
     missing = _why_not_assessed(maker, episodes)
@@ -62,8 +68,7 @@ def _why_not_assessed(maker: FigureMaker, episodes: Sequence[Event]) -> str:
         return ""
     if EventType.CHEYNE_STOKES not in timeline.scoring.sought:
         return "nobody looked for it"
-    valid = timeline.valid_flow
-    if valid is not None and 2 * np.count_nonzero(valid & maker.time) < np.count_nonzero(maker.time):
+    if mostly_lost(timeline.valid_flow, maker.time):
         return f"airflow works for under half of the {maker.time_name}"
     are_many_untyped = (maker.index("uai").value or 0) >= timeline.study.rules.cheyne_stokes_min_per_h
     return "the type of too many apneas is not known" if are_many_untyped else ""

@@ -12,6 +12,11 @@ from sleepviewer.indices.tally import placed
 from sleepviewer.indices.timeline import Timeline
 
 
+def mostly_lost(valid: Flags | None, time: Flags) -> bool:
+    """Whether a sensor works for under half of some time. Without the recording that is not known to be so."""
+    return valid is not None and bool(2 * (valid & time).sum() < time.sum())
+
+
 def valid_for_breathing(timeline: Timeline) -> Flags | None:
     """Flag the seconds with both airflow and oximetry; None without the recording.
 

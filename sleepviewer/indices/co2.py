@@ -56,7 +56,7 @@ def co2_figures(timeline: Timeline, time: Flags) -> list[Figure]:
                 words = result.why_not_judged if name == "hypoventilation" else "there is no reading in wake"
             named = f"{label} ({SENSOR_NAMES[sensor].lower()})" if sensor in SENSOR_NAMES else label
             provisional = value is not None and timeline.stages_suggested
-            figures.append(Figure(f"{sensor}_{name}", named, value, unit, words, provisional))
+            figures.append(Figure(f"{sensor}_{name}", named, value, unit, words, provisional, is_verdict=not unit))
     return figures
 
 

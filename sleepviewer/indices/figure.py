@@ -10,6 +10,8 @@ from sleepviewer.core.study import CHILD_SEVERITY_LIMITS, SEVERITY_LIMITS
 from sleepviewer.indices.sleep import SleepSummary
 
 NOT_AVAILABLE = "n/a"
+# Goes up when figures are added, which an earlier signature cannot stand for.
+EDITION = 1
 _WHOLE_UNITS = frozenset({"", "bpm"})
 
 
@@ -29,6 +31,8 @@ class Figure(Struct, frozen=True):
     left_out: tuple[LeftOut, ...] = ()
     signed_count: int | None = None  # of the events in a signed index, which a recount may not find again
     at_s: float | None = None  # where a lowest or highest reading lies
+    is_verdict: bool = False  # its value is 1 for yes and 0 for no
+    edition: int = 0  # that first had it
 
     @property
     def count(self) -> int:
@@ -38,6 +42,8 @@ class Figure(Struct, frozen=True):
     def number(self) -> str:
         if self.value is None:
             return NOT_AVAILABLE
+        if self.is_verdict:
+            return "yes" if self.value else "no"
         limits = [*SEVERITY_LIMITS.values(), *(CHILD_SEVERITY_LIMITS.values() if "oahi" in self.key else ())]
         if self.unit == "/h" and any(self.value < limit == round(self.value, 1) for limit in limits):
             # 4.96 is normal, and must not be printed as 5.0.

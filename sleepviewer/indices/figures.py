@@ -3,7 +3,10 @@
 import math
 
 from sleepviewer.core import Lights, Scoring
+from sleepviewer.indices.arousal_causes import arousals_by_cause
+from sleepviewer.indices.arrhythmias import arrhythmia_figures
 from sleepviewer.indices.atonia import atonia_figures
+from sleepviewer.indices.breakdowns import breakdown_figures
 from sleepviewer.indices.caveats import index_caveats, time_caveats
 from sleepviewer.indices.cheyne_stokes import cheyne_stokes_figures
 from sleepviewer.indices.children import age_caveats, periodic_breathing_share
@@ -33,6 +36,7 @@ def night_figures(scoring: Scoring, signals: Signals | None = None) -> Figures:
 
 def timeline_figures(timeline: Timeline) -> Figures:
     study, tallies = timeline.study, tally_events(timeline)
+    tallies |= arousals_by_cause(timeline, tallies)
     split: tuple[PeriodFigures, ...] = ()
     for label, sleep in _halves(timeline):
         split += (_period(timeline, tallies, sleep, label, diagnostic=split[0] if split else None),)
@@ -43,6 +47,7 @@ def timeline_figures(timeline: Timeline) -> Figures:
     if study.type.has_naps:
         naps = nap_figures(study, naps_of(timeline.epoch_codes, study), provisional=timeline.stages_suggested)
         night.figures.update((figure.key, figure) for figure in naps)
+    night.figures.update((figure.key, figure) for figure in arrhythmia_figures(timeline))
     if not timeline.is_staged:
         night.figures.update((figure.key, figure) for figure in home_figures(timeline))
     incomplete = timeline.is_staged and (timeline.unscored_min > 0 or not timeline.sleep.epochs)
@@ -81,7 +86,7 @@ def _period(
     figures = dict([*maker.sleep_figures(sleep), *maker.event_figures(), *maker.oximetry_figures()])
     figures |= maker.named([*co2_figures(timeline, time), periodic_breathing_share(timeline, time)])
     figures |= maker.sensor_figures(timeline.asleep & seconds)
-    figures |= {"hypoxic_burden": burden_figure(maker), **cheyne_stokes_figures(maker)}
+    figures |= {"hypoxic_burden": burden_figure(maker), **cheyne_stokes_figures(maker), **breakdown_figures(maker)}
     figures |= {} if label else atonia_figures(maker)
     if not timeline.is_staged:
         figures |= [maker.time_figure()]

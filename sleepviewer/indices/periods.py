@@ -110,6 +110,10 @@ class FigureMaker:
             time, time_name = time & np.isfinite(self.timeline.spo2), f"{time_name} with valid oximetry"
         return self._rate(self._renamed(name), self._worded(_INDICES[name][0]), self.tallies[name], time, time_name)
 
+    def rate(self, name: str, label: str, tally: Tally) -> Figure:
+        """Return any tally's events per hour of this time."""
+        return self._rate(name, label, tally, self.time, self.time_name)
+
     def oximetry_figures(self) -> Iterator[tuple[str, Figure]]:
         spo2, pulse = self.timeline.spo2, self.timeline.pulse
         rows: list[tuple[str, str, Floats | None, Callable[[Floats], float], str]] = [
@@ -125,7 +129,7 @@ class FigureMaker:
             ("heart_rate_lowest_bpm", "Lowest heart rate", pulse, np.min, "bpm"),
         ]
         for name, label, readings, statistic, unit in rows:
-            yield name, self._statistic(name, label, readings, statistic, unit)
+            yield name, self.statistic(name, label, readings, statistic, unit)
 
     def named(self, figures: Iterable[Figure]) -> Iterator[tuple[str, Figure]]:
         """Yield figures that were made elsewhere, with this period's name in their keys and labels."""
@@ -164,7 +168,7 @@ class FigureMaker:
 
     def setting_figures(self, label: str, key: str, seconds: Flags) -> dict[str, Figure]:
         """Return the figures that any part has, and the leak."""
-        leak = self.within(label, key, seconds)._statistic("leak", "Median leak", self.timeline.leak, np.median, "")
+        leak = self.within(label, key, seconds).statistic("leak", "Median leak", self.timeline.leak, np.median, "")
         return self._part(label, key, seconds).figures | {"leak": leak}
 
     def sensor_figures(self, asleep: Flags) -> Iterator[tuple[str, Figure]]:
@@ -205,7 +209,7 @@ class FigureMaker:
         timeline, part = self.timeline, self.within(label, key, seconds)
         figures = dict([part.time_figure()]) | {self._renamed(name): part.index(name) for name in _PART_INDICES}
         name = "spo2_lowest_pct"
-        figures[name] = part._statistic(name, "Lowest SpO2", timeline.spo2, np.min, "%")
+        figures[name] = part.statistic(name, "Lowest SpO2", timeline.spo2, np.min, "%")
         return Part(label, figures)
 
     def _checked_index(self) -> tuple[str, Figure]:
@@ -227,9 +231,10 @@ class FigureMaker:
         words = f"{minutes:.1f} min of {time_name}"
         return Figure(key, label, 60 * len(events) / minutes, "/h", words, provisional, events, left_out)
 
-    def _statistic(
+    def statistic(
         self, name: str, label: str, readings: Floats | None, statistic: Callable[[Floats], float], unit: str
     ) -> Figure:
+        """Return a statistic of the valid readings in this time."""
         seconds = np.empty(0, np.intp) if readings is None else np.flatnonzero(self.time & np.isfinite(readings))
         if readings is None or not len(seconds):
             why = f"there are no valid readings in {self.time_name}"

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from sleepviewer.analysis.studies import age_group_of
 from sleepviewer.core import NIGHT_NOTES, Event, EventType, Recording, Scoring, Stage, Status
+from sleepviewer.core.arrhythmias import NO_ANSWERS
 from sleepviewer.detection.merging import new_suggestions, rivals
 from sleepviewer.review.document import ReviewDocument
 from sleepviewer.review.manual import Decision, Edit, ImportedSuggestions, NightEntries
@@ -83,6 +84,7 @@ def take_over(review: ReviewState, other: ReviewDocument, *, as_own: bool = Fals
         entries=replace(
             entries,
             imported=entries.imported or other.entries.imported,
+            chosen_pages=entries.chosen_pages or other.entries.chosen_pages,
             study=replace(other.entries.study, lights=study.lights, treatment_start_s=study.treatment_start_s)
             if as_own
             else study,
@@ -131,4 +133,5 @@ def _merged_entries(entries: NightEntries, scoring: Scoring, *, overwrite: bool,
         sought=entries.sought if as_suggestions else entries.sought | scoring.sought,
         notes=entries.notes if scoring.notes in entries.notes else f"{entries.notes}\n\n{scoring.notes}".strip(),
         alpha=entries.alpha or scoring.alpha,
+        arrhythmias=entries.arrhythmias if as_suggestions or entries.arrhythmias != NO_ANSWERS else scoring.arrhythmias,
     )

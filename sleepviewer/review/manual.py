@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from msgspec import Struct
 
 from sleepviewer.core import AlphaFinding, Event, EventType, Pass, Stage, Status, Study
+from sleepviewer.core.arrhythmias import NO_ANSWERS, ArrhythmiaAnswers
+from sleepviewer.core.chosen_pages import ChosenPage
 
 
 class Decision(Struct, frozen=True):
@@ -45,6 +47,8 @@ class NightEntries(Struct, frozen=True):
     completed: frozenset[Pass] = frozenset()
     notes: str = ""
     alpha: AlphaFinding | None = None
+    arrhythmias: ArrhythmiaAnswers = NO_ANSWERS
+    chosen_pages: tuple[ChosenPage, ...] = ()  # in the order of the night
     imported: ImportedSuggestions | None = None
     event_spot_checks: tuple[SpotCheck, ...] = ()  # those that are done
     videos: tuple[AttachedVideo, ...] = ()

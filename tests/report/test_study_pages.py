@@ -45,6 +45,7 @@ def test_naps_have_their_tiles_a_row_each_and_a_place_in_the_chart():
         "Naps",
         "The night before",
         "Each nap",
+        "Arrhythmias",
         "Medication, deviations and notes",
         "Scoring and sign-off",
     ]
@@ -108,7 +109,7 @@ def test_events_accepted_at_once_are_disclosed_as_epochs_are():
 
 def test_a_partly_scored_review_says_so():
     pages = Pages(night("N2*30 -*90"))
-    assert pages.document.status == "Not signed · incomplete"
+    assert pages.document.status == "Preliminary · Not signed · incomplete"
     assert "30 of 120 epochs, 90 not scored" in pages.blocks[1].text
     assert pages.rows["Epochs"] == ["30 of 120 reviewed (25%); 90 not scored"]
 

@@ -4,6 +4,7 @@ import msgspec
 from msgspec import Struct
 
 from sleepviewer.core import AgeGroup, AlphaFinding, Lights, Pass, Rules, Scoring, Signature, Start, Status, StudyType
+from sleepviewer.core.arrhythmias import NO_ANSWERS, ArrhythmiaAnswers
 from sleepviewer.core.events import EventType, Unexplained
 from sleepviewer.core.night_before import NightBefore
 from sleepviewer.formats.scorings.seal import seal_of
@@ -22,6 +23,7 @@ CARRIED = (
     "spot_check_count",
     "notes",
     "alpha",
+    "arrhythmias",
     "night_before",
     "night_before_chosen",
     "rules",
@@ -62,6 +64,7 @@ class Details(Struct, frozen=True, omit_defaults=True):
     spot_check_count: int = 0
     notes: str = ""
     alpha: AlphaFinding | None = None
+    arrhythmias: ArrhythmiaAnswers = NO_ANSWERS
     night_before: NightBefore | None = None
     night_before_chosen: bool = False
     rules: Rules | None = None

@@ -7,6 +7,7 @@ from collections import Counter
 import msgspec
 
 from sleepviewer.core import Event, EventType, Rules, Scoring, Signature
+from sleepviewer.core.arrhythmias import NO_ANSWERS
 from sleepviewer.formats.spelling import DECIMALS
 
 
@@ -23,8 +24,9 @@ def seal_of(scoring: Scoring) -> str:
     study = (scoring.study_type, scoring.age_group, rules, _time(scoring.treatment_start_s))
     said = (scoring.scorer, sorted(scoring.completed), sorted(scoring.detected), scoring.notes, scoring.amendments)
     unchecked = (sorted(scoring.thinned), scoring.rejected_event_count, scoring.spot_check_count)
+    answers = [] if scoring.arrhythmias == NO_ANSWERS else [scoring.arrhythmias]
     content = msgspec.json.encode(
-        [stages, sorted(events), lights, study, said, unchecked, _as_read(scoring.signature)], order="sorted"
+        [stages, sorted(events), lights, study, said, unchecked, _as_read(scoring.signature), *answers], order="sorted"
     )
     return hashlib.sha256(content).hexdigest()[:32]
 

@@ -3,32 +3,12 @@
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
 
 from sleepviewer.core import Kind, ReviewError
+from sleepviewer.core.channels import KIND_NAMES
 from sleepviewer.formats.channel_corrections import correct_channels
 from sleepviewer.gui.context import Context
 from sleepviewer.gui.dialogs.form import Form, choice
 from sleepviewer.gui.plain import label
 
-_KIND_NAMES = {kind.value: kind.replace("_", " ").capitalize() for kind in Kind} | {
-    "eeg": "EEG",
-    "eog": "EOG",
-    "emg_chin": "Chin EMG",
-    "ecg": "ECG",
-    "emg_leg": "Leg EMG",
-    "emg_other": "Other EMG",
-    "flow_thermal": "Thermal flow",
-    "flow_pressure": "Nasal pressure",
-    "flow_rip": "Flow from the belts",
-    "pap_flow": "PAP flow",
-    "effort_thorax": "Thorax belt",
-    "effort_abdomen": "Abdomen belt",
-    "effort_sum": "Sum of the belts",
-    "spo2": "SpO2",
-    "pap_pressure": "PAP pressure",
-    "pap_other": "Other PAP signal",
-    "co2": "CO2",
-    "eeg_ref": "Reference electrode",
-    "status": "Status or impedance",
-}
 _UNITS = ("uV", "mV", "V", "%", "bpm", "cmH2O")
 
 
@@ -44,7 +24,7 @@ class ChannelsDialog(Form):
             grid.addWidget(label(title, bold=True), 0, column)
         self.fields = []
         for row, channel in enumerate(context.state.recording.channels, 1):
-            kind = choice(_KIND_NAMES, channel.kind)
+            kind = choice(KIND_NAMES, channel.kind)
             unit = choice({each: each for each in (channel.unit, *_UNITS)}, channel.unit)
             unit.setEditable(True)
             self.fields.append((kind, unit))

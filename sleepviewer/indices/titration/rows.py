@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import structs
 
-from sleepviewer.core import POSITIONS, Flags
+from sleepviewer.core import Flags
 from sleepviewer.core.pap.entries import entered_baselines
 from sleepviewer.core.pap.setting import OFF, PapSetting, Source
+from sleepviewer.indices.breakdowns import by_position, supine_r_time
 from sleepviewer.indices.figure import Figure, Grade, Part, PeriodFigures, SettingRow
 from sleepviewer.indices.periods import FigureMaker
 from sleepviewer.indices.positions import SUPINE, UNKNOWN_POSITION
 from sleepviewer.indices.sleep import REM
-from sleepviewer.indices.tally import any_suggested
 from sleepviewer.indices.timeline import Timeline
 from sleepviewer.indices.titration.grades import graded
 
@@ -86,34 +86,26 @@ def _baseline(maker: FigureMaker, diagnostic: PeriodFigures | None, index_name: 
 def _grade(maker: FigureMaker, setting: PapSetting, seconds: Flags, index_name: str, baseline: Figure) -> Grade:
     if setting.level in (None, OFF):
         return Grade(None, "")
-    provisional = maker.time_suggested or _positions_suggested(maker.timeline)
+    provisional = by_position(maker).time_suggested
     return graded(maker.timeline, maker.time & seconds, maker.tallies[index_name], baseline, provisional=provisional)
 
 
 def _figures(maker: FigureMaker, label: str, key: str, seconds: Flags) -> dict[str, Figure]:
     timeline, part = maker.timeline, maker.within(label, key, seconds)
     figures = maker.setting_figures(label, key, seconds) | {name: part.index(name) for name in _MORE_INDICES}
-    by_position = replace(part, time_suggested=part.time_suggested or _positions_suggested(timeline))
     in_r, supine = part.time & (timeline.codes == REM), timeline.positions == SUPINE
     known = timeline.positions != UNKNOWN_POSITION
     r_min = _minutes(in_r) if timeline.is_staged and timeline.has_time else None
     supine_min = _minutes(part.time & supine) if (part.time & known).any() else None
-    supine_r_min = _minutes(in_r & supine) if r_min is not None and (r_min == 0 or (in_r & known).any()) else None
     unknown = "the position is not known"
     return figures | {
         "pap_min": replace(part, time_suggested=False).figure("pap_min", "Time", _minutes(seconds), "min"),
         "r_min": part.figure("r_min", "Stage R", r_min, "min"),
-        "supine_min": by_position.figure(
+        "supine_r_min": supine_r_time(part),
+        "supine_min": by_position(part).figure(
             "supine_min", "Supine", supine_min, "min", unknown if supine_min is None else ""
         ),
-        "supine_r_min": by_position.figure(
-            "supine_r_min", "Supine R", supine_r_min, "min", unknown if supine_r_min is None else ""
-        ),
     }
-
-
-def _positions_suggested(timeline: Timeline) -> bool:
-    return any_suggested(timeline.events_of(POSITIONS))
 
 
 def _minutes(seconds: Flags) -> float:

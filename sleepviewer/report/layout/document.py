@@ -1,4 +1,4 @@
-"""What a report is made of, apart from how HTML or PDF shows it. All text in it is plain."""
+"""What a report is made of, apart from how HTML, PDF or Word shows it. All text in it is plain."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 FONTS = ("Inter", "Segoe UI", "Helvetica Neue", "Arial", "Liberation Sans", "DejaVu Sans")
 FONT_FAMILY = ", ".join([*FONTS, "sans-serif"])
 INK, MUTED, RULE, PANEL, ACCENT = "#1c2733", "#5d6b7a", "#d5dce4", "#f2f5f9", "#1b4f82"
+LOGO_SIZE = 100, 42  # its greatest width and height, in points
 WARNING, WARNING_PANEL, SIGNED = "#8a4b00", "#fff5e2", "#1c6b45"
 
 
@@ -96,3 +97,4 @@ class Document(NamedTuple):
     status_colour: str
     footer: str
     blocks: Sequence[Block]
+    logo_png: bytes = b""

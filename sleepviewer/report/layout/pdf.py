@@ -1,14 +1,12 @@
 """Put a document on pages."""
 
-import sys
 from collections.abc import Iterable
-from functools import cache
 
-from PySide6.QtCore import QBuffer, QCoreApplication, QLocale, QMarginsF
-from PySide6.QtGui import QFontDatabase, QPageSize, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QMarginsF
+from PySide6.QtGui import QImage, QPainter, QPdfWriter
 
-from sleepviewer.core import SleepviewerError
-from sleepviewer.report.layout.document import ACCENT, INK, MUTED, RULE, Document
+from sleepviewer.report.layout.document import ACCENT, INK, LOGO_SIZE, MUTED, RULE, Document
+from sleepviewer.report.layout.qt import local_paper, start_qt
 from sleepviewer.report.layout.strips import (
     DOTS_PER_POINT,
     Strip,
@@ -16,6 +14,7 @@ from sleepviewer.report.layout.strips import (
     block_strips,
     box,
     paragraph,
+    picture,
     row,
     shrunk_to_fit,
     stack,
@@ -24,18 +23,15 @@ from sleepviewer.report.layout.strips import (
 
 _MARGIN = 42  # lengths are in points
 _TOP = 30
+_MOST_HEADING_LINES = 14
 _SMALLEST_PICTURE_SHARE = 0.75  # its labels can still be read
 _SHRINKS_FOR_PAGE_SHARE = 0.3  # left empty otherwise
 
 
 def pdf_bytes(document: Document) -> bytes:
     """Return the document on the paper that the user's locale uses, US Letter or A4."""
-    if QCoreApplication.instance() is None:
-        _start_qt()
-    if not QFontDatabase.families():
-        raise SleepviewerError("no font is installed, so a PDF would be blank; install one, or write .html")
-    is_us = QLocale.system().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
-    paper = QPageSize(QPageSize.PageSizeId.Letter if is_us else QPageSize.PageSizeId.A4)
+    start_qt()
+    paper = local_paper()
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
@@ -57,15 +53,6 @@ def pdf_bytes(document: Document) -> bytes:
     finally:
         painter.end()
     return bytes(buffer.data().data())
-
-
-@cache
-def _start_qt() -> QCoreApplication:
-    """The cache keeps it alive. It is one for widgets, since a process that opens a window later gets no other."""
-    from PySide6.QtWidgets import QApplication
-
-    # Elsewhere the usual platform needs no display, and the offscreen one finds no fonts.
-    return QApplication(["sleepviewer", *([] if sys.platform in ("win32", "darwin") else ["-platform", "offscreen"])])
 
 
 def _paginate(strips: Iterable[Strip], height: float) -> list[list[Strip]]:
@@ -106,10 +93,13 @@ def _running_head(document: Document, width: float) -> Strip:
 
 
 def _title(document: Document, width: float) -> Strip:
-    lab = stack(paragraph(document.heading, Style(8.5, MUTED, right=True), 0.45 * width)[:8])
-    room = 0.55 * width if document.heading else width
+    logo, logo_width = picture(QImage.fromData(document.logo_png), *LOGO_SIZE)
+    lab_width = 0.45 * width - (logo_width + 8 if logo_width else 0)
+    lab = stack(paragraph(document.heading, Style(8.5, MUTED, right=True), lab_width)[:_MOST_HEADING_LINES])
+    room = 0.55 * width if document.heading or logo_width else width
     title = text(document.title, shrunk_to_fit(document.title, Style(18, ACCENT, strong=True), room), width)
-    return box(row([(0, title), (0.55 * width, box(lab, width, top=3))]), width, top=7, bottom=3)
+    placed = [(0, title), (0.55 * width, box(lab, width, top=3)), (width - logo_width, logo)]
+    return box(row(placed), width, top=7, bottom=3)
 
 
 def _foot(footer: str, page: str, width: float) -> Strip:

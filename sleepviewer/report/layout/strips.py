@@ -5,7 +5,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QPainter, QTextLayout, QTextOption
+from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QImage, QPainter, QTextLayout, QTextOption
 from PySide6.QtSvg import QSvgRenderer
 
 from sleepviewer.report.layout.document import (
@@ -114,6 +114,21 @@ def box(
     return Strip(height, paint)
 
 
+def picture(image: QImage, most_width: float, most_height: float) -> tuple[Strip, float]:
+    """Return an image at the largest size that fits, and its width. One that could not be read takes no room."""
+    if image.isNull():
+        return Strip(0), 0
+    size = image.size().toSizeF().scaled(most_width, most_height, Qt.AspectRatioMode.KeepAspectRatio)
+    width, height = size.width(), size.height()
+    return Strip(height, lambda painter, x, y: painter.drawImage(_dots(x, y, width, height), image)), width
+
+
+def svg_renderer(chart: Chart) -> QSvgRenderer:
+    """Return what paints a chart."""
+    # Qt's SVG takes a list of font families for the name of one.
+    return QSvgRenderer(chart.svg.replace(FONT_FAMILY, QFontInfo(_font(10, False)).family(), 1).encode())
+
+
 def _strips(block: Block, width: float) -> Iterable[Strip]:
     match block:
         case Heading(title):
@@ -218,9 +233,7 @@ def _cell(cell: Cell, style: Style, width: float, beside_details: bool) -> Strip
 
 
 def _chart(chart: Chart, width: float, share: float = 1) -> Strip:
-    # Qt's SVG takes a list of font families for the name of one.
-    svg = chart.svg.replace(FONT_FAMILY, QFontInfo(_font(10, False)).family(), 1)
-    renderer, height, left = QSvgRenderer(svg.encode()), width * chart.aspect, width * (1 - share) / 2
+    renderer, height, left = svg_renderer(chart), width * chart.aspect, width * (1 - share) / 2
     return Strip(
         share * (_ABOVE_CHART + height),
         lambda painter, x, y: renderer.render(

@@ -1,5 +1,7 @@
 """Put a document on a web page."""
 
+import base64
+
 import jinja2
 
 from sleepviewer.core.files import RESOURCES
@@ -16,4 +18,5 @@ def html_text(document: Document) -> str:
         lstrip_blocks=True,
     )
     environment.filters["kind"] = lambda block: type(block).__name__
+    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
     return environment.get_template("report.html").render(document=document, palette=palette)

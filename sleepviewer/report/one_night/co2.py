@@ -6,7 +6,7 @@ from sleepviewer.analysis.results import NightResults
 from sleepviewer.indices.co2 import CO2_FIGURES, SENSOR_NAMES, hypoventilation_rule
 from sleepviewer.indices.figure import Figure, PeriodFigures
 from sleepviewer.report.layout.document import Block, Heading, Table, Text
-from sleepviewer.report.one_night.wording import marked, reported_periods, starred, why_not_available
+from sleepviewer.report.one_night.wording import marked, reported_periods, why_not_available
 from sleepviewer.sensors.co2 import MMHG_PER_KPA
 
 
@@ -32,8 +32,6 @@ def _table(period: PeriodFigures, results: NightResults, suffix: str) -> Iterato
 
 
 def _cell(figure: Figure) -> str:
-    if figure.value is not None and not figure.unit:
-        return starred("yes" if figure.value else "no", figure.provisional)
     if figure.value is not None and figure.unit == "mmHg":
         return f"{marked(figure)} ({figure.value / MMHG_PER_KPA:.1f} kPa)"
     return marked(figure)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from sleepviewer.analysis.results import NightResults
 from sleepviewer.core import AgeGroup
-from sleepviewer.indices.figure import Figure, Figures
+from sleepviewer.indices.figure import Figures
 from sleepviewer.report.layout.document import Block, Heading, Table, Text, side_by_side
-from sleepviewer.report.one_night.wording import marked, starred, why_not_available
+from sleepviewer.report.one_night.wording import marked, why_not_available, yes_or_no
 
 _CHEYNE_STOKES_ROWS = {
     "cheyne_stokes_min": "Minutes",
@@ -34,7 +34,7 @@ def _cheyne_stokes(figures: Figures) -> Iterator[Block]:
         return
     yield Heading("Cheyne-Stokes breathing")
     if was_measured:
-        rows = [["Present by the rule", *map(_yes_or_no, verdicts)]]
+        rows = [["Present by the rule", *map(yes_or_no, verdicts)]]
         if any(period.figures["cheyne_stokes_min"].value for period in periods):
             rows += [
                 [label, *(marked(period.figures[name]) for period in periods)]
@@ -48,10 +48,6 @@ def _cheyne_stokes(figures: Figures) -> Iterator[Block]:
         )
     for why in dict.fromkeys(verdict.denominator for verdict in verdicts if verdict.value is None):
         yield Text(f"Not assessed, since {why}.", small=True)
-
-
-def _yes_or_no(verdict: Figure) -> str:
-    return "not assessed" if verdict.value is None else starred("yes" if verdict.value else "no", verdict.provisional)
 
 
 def _atonia(figures: Figures) -> Iterator[Block]:

@@ -14,8 +14,15 @@ def night_document(results: NightResults, style: ReportStyle) -> Document:
     footer = f"Sleepviewer {__version__}"
     if results.figures.provisional:
         footer += " · * provisional: rests on unchecked suggestions"
+    heading = "\n".join(filter(None, (style.heading, style.layout.address)))
     return Document(
-        f"{results.study.type.label} report", style.heading, _subject(results), *_status(results), footer, blocks
+        f"{results.study.type.label} report",
+        heading,
+        _subject(results),
+        *_status(results),
+        footer,
+        blocks,
+        style.layout.logo_png,
     )
 
 
@@ -37,4 +44,6 @@ def _status(results: NightResults) -> tuple[str, str]:
         word for word, holds in (("provisional", figures.provisional), ("incomplete", figures.incomplete)) if holds
     ]
     signed = "Not signed" if not signature else "Signed, amended" if results.scoring.amendments else "Signed"
-    return " · ".join([signed, *doubts]), WARNING if doubts else SIGNED if signature else MUTED
+    return " · ".join(
+        [results.scoring.result_status.capitalize(), signed, *doubts]
+    ), WARNING if doubts else SIGNED if signature else MUTED

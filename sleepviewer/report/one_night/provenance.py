@@ -1,15 +1,22 @@
 """The end of a night's report: its notes, and who stands behind it."""
 
+import datetime as dt
 from collections.abc import Iterable, Iterator, Sequence
 
 from sleepviewer.analysis.results import NightResults
 from sleepviewer.core import EventType, Scoring, Status, Study
+from sleepviewer.core.interpretation import ResultStatus
 from sleepviewer.indices.children import baseline_breath_s, shortest_event_s, why_central_fails
 from sleepviewer.report.layout.document import Block, Heading, Table, Text
 from sleepviewer.report.one_night.wording import clock
 
 _MOST_COMMENTS = 60
 _MOST_TIMES = 4  # of one comment that recurs
+_RESULT_WORDS = {
+    ResultStatus.PRELIMINARY: "Preliminary: no physician has countersigned it",
+    ResultStatus.FINAL: "Final",
+    ResultStatus.CORRECTED: "Corrected: it replaces an earlier final report",
+}
 _STATUS_WORDS = {
     Status.ACCEPTED_RANGE: "accepted many at a time",
     Status.CORRECTED: "corrected",
@@ -29,7 +36,8 @@ def notes(results: NightResults) -> Iterator[Block]:
     if results.study.type.has_naps:
         yield Heading("Medication, deviations and notes")
         if not scoring.notes.strip():
-            yield Text("The scorer entered no note of medication or deviations.")
+            missing = "deviations" if scoring.details.medication else "medication or deviations"
+            yield Text(f"The scorer entered no note of {missing}.")
     elif scoring.notes.strip() or alpha or comments:
         yield Heading("Notes")
     if scoring.notes.strip():
@@ -55,7 +63,15 @@ def byline(results: NightResults) -> str:
             parts.append(_gist(statuses, noun))
     if results.scoring.signature:
         parts.append(f"Signed: {_signed(results.scoring)}")
+    if results.scoring.countersignature:
+        parts.append(f"Interpreted by: {results.scoring.countersignature.physician}")
     return " · ".join(parts)
+
+
+def countersigned(scoring: Scoring) -> str:
+    """Return the physician's name and the time; empty where no countersignature stands."""
+    standing = scoring.countersignature
+    return _name_and_time(standing.physician, standing.time) if standing else ""
 
 
 def sign_off(results: NightResults) -> Iterator[Block]:
@@ -73,6 +89,8 @@ def sign_off(results: NightResults) -> Iterator[Block]:
         ("Automatic suggestions", scoring.model if study_type.is_staged else ""),
         ("Events ranked by", scoring.event_model),
         ("Signed", _signed(scoring) or "Not signed"),
+        ("Interpreted by", countersigned(scoring)),
+        ("Status", _RESULT_WORDS[scoring.result_status]),
         *(("Amendment", amendment) for amendment in scoring.amendments),
         *(("Notice", notice) for notice in results.notices),
     ]
@@ -117,7 +135,11 @@ def _hypopnea_rules(study: Study) -> str:
 
 def _signed(scoring: Scoring) -> str:
     signature = scoring.signature
-    return f"{signature.scorer}, {signature.time:%Y-%m-%d %H:%M %Z}".rstrip() if signature else ""
+    return _name_and_time(signature.scorer, signature.time) if signature else ""
+
+
+def _name_and_time(name: str, time: dt.datetime) -> str:
+    return f"{name}, {time:%Y-%m-%d %H:%M %Z}".rstrip()
 
 
 def _reviewers(results: NightResults) -> str:

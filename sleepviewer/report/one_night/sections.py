@@ -9,12 +9,21 @@ from sleepviewer.report.layout.document import Block
 from sleepviewer.report.one_night.chart import nap_charts, night_chart
 from sleepviewer.report.one_night.co2 import co2_tables
 from sleepviewer.report.one_night.findings import finding_tables
+from sleepviewer.report.one_night.heart import arrhythmia_table
 from sleepviewer.report.one_night.home import home_tables
+from sleepviewer.report.one_night.interpretation import interpretation_text
 from sleepviewer.report.one_night.naps import night_before
 from sleepviewer.report.one_night.patient import patient_facts
 from sleepviewer.report.one_night.periods import period_table
 from sleepviewer.report.one_night.provenance import notes, sign_off
-from sleepviewer.report.one_night.tables import arousal_and_limb_tables, breathing_tables, sleep_tables, state_tables
+from sleepviewer.report.one_night.sensors import sensor_list
+from sleepviewer.report.one_night.tables import (
+    arousal_and_limb_tables,
+    breathing_tables,
+    sleep_tables,
+    spo2_band_tables,
+    state_tables,
+)
 from sleepviewer.report.one_night.tiles import summary_tiles
 from sleepviewer.report.one_night.titration import titration_tables, treatment_tables
 from sleepviewer.report.one_night.warnings import warning_notices
@@ -31,6 +40,7 @@ SECTIONS = (
     Section("patient", "Patient", patient_facts, required=True),
     Section("summary", "Main figures", summary_tiles),
     Section("warnings", "Warnings", warning_notices, required=True),
+    Section("interpretation", "The physician's interpretation", interpretation_text, required=True),
     Section("chart", "Hypnogram and trends", night_chart),
     Section("periods", "Naps or periods", period_table),
     Section("night_before", "The night before an MSLT", night_before),
@@ -38,12 +48,15 @@ SECTIONS = (
     Section("titration", "PAP settings of a titration", titration_tables),
     Section("sleep", "Sleep and stages", sleep_tables),
     Section("breathing", "Breathing, oximetry and pulse", breathing_tables),
+    Section("spo2_bands", "SpO2 in bands", spo2_band_tables),
     Section("co2", "CO2", co2_tables),
     Section("states", "By stage and position", state_tables),
     Section("treatment", "PAP settings of a split night", treatment_tables),
     Section("arousals", "Arousals, limb movements and other events", arousal_and_limb_tables),
     Section("findings", "Cheyne-Stokes breathing and R without atonia", finding_tables),
+    Section("arrhythmias", "Arrhythmias", arrhythmia_table),
     Section("home", "Monitoring time of a home test", home_tables),
+    Section("sensors", "Sensors", sensor_list),
     Section("notes", "Notes", notes),
     Section("sign_off", "Scoring and sign-off", sign_off, required=True),
 )

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from sleepviewer.analysis.results import AUTOMATIC, NightResults
 from sleepviewer.core import MODEL_STAGES, EventType, Kind, Status, Study
+from sleepviewer.indices.breakdowns import SPO2_BANDS, TIMED_EVENTS
 from sleepviewer.indices.figure import Figure, Figures, Part, PeriodFigures
 from sleepviewer.report.layout.document import Block, Cell, Columns, Heading, Table, Text, side_by_side
 from sleepviewer.report.one_night.wording import (
     clock,
     label_with_unit,
     marked,
+    marked_text,
     reported_periods,
     starred,
     why_not_available,
@@ -23,6 +25,11 @@ _BREATHING_ROWS = (
     ("All apneas", "ai"),
     ("Hypopneas", "hi"),
     ("RERAs", "rera_index"),
+)
+_CAUSE_ROWS = (
+    ("Respiratory arousals", "respiratory_ari"),
+    ("Limb movement arousals", "limb_ari"),
+    ("Spontaneous arousals", "spontaneous_ari"),
 )
 _LIMB_ROWS = (
     ("Limb movements", "lmi"),
@@ -63,6 +70,19 @@ def breathing_tables(results: NightResults) -> Iterator[Block]:
     """Yield the breathing events beside the oximetry."""
     for period, suffix in reported_periods(results.figures):
         yield Columns([[*_breathing(period, results.figures, suffix)], [*_oximetry(period, results, suffix)]])
+
+
+def spo2_band_tables(results: NightResults) -> Iterator[Block]:
+    """Yield the time in each band of SpO2; nothing without oximetry."""
+    for period, suffix in reported_periods(results.figures):
+        rows = {
+            title: [period.figures[f"{band}_{unit}"] for band in SPO2_BANDS]
+            for title, unit in (("Minutes", "min"), ("% of valid oximetry", "pct"))
+        }
+        if rows["Minutes"][0].value is not None:
+            yield Heading(f"SpO2 in {results.study.time_name}{suffix}")
+            header = ["", *(words for words, _, _ in SPO2_BANDS.values())]
+            yield Table(header, [[title, *map(marked, figures)] for title, figures in rows.items()], 0.22)
 
 
 def state_tables(results: NightResults) -> Iterator[Block]:
@@ -122,15 +142,26 @@ def _breathing(period: PeriodFigures, figures: Figures, suffix: str) -> Iterator
         index = found[f"{key}_{variant}"]
         if index.value is not None and index.number != found[key].number:
             indices[label] = index
+    lengths = {label: _lengths(period, index) for label, index in _BREATHING_ROWS}
     rows = [
         [Cell(cell, strong=label == f"{name}, rule {lab_rule}") for cell in _index_row(label, index)]
+        + [Cell(cell) for cell in lengths.get(label, ("", ""))]
         for label, index in indices.items()
     ]
-    yield Table(["", "Count", "Per hour"], rows, 0.6)
+    yield Table(["", "Count", "Per\nhour", "Mean,\ns", "Longest,\ns"], rows, 0.41)
     yield from why_not_available(indices.items())
+    timed = [found[f"{events}_mean_s"] for index, events in TIMED_EVENTS.items() if found[index].value]
+    yield from why_not_available([("Lengths", figure) for figure in timed if figure.value is None][:1])
     periodic = found["periodic_breathing_pct"]
     if periodic.value is not None:
         yield Text(f"Periodic breathing: {marked(periodic)}% of {study.time_name}.", small=True)
+
+
+def _lengths(period: PeriodFigures, index_name: str) -> tuple[str, str]:
+    if index_name not in TIMED_EVENTS or not period.figures[index_name].value:
+        return "", ""
+    events = TIMED_EVENTS[index_name]
+    return marked(period.figures[f"{events}_mean_s"]), marked(period.figures[f"{events}_longest_s"])
 
 
 def _oximetry(period: PeriodFigures, results: NightResults, suffix: str) -> Iterator[Block]:
@@ -138,7 +169,7 @@ def _oximetry(period: PeriodFigures, results: NightResults, suffix: str) -> Iter
     shown = [found[name] for name in ("spo2_mean_pct", "spo2_lowest_pct", "t90_min", "t90_pct", "t88_min")]
     shown += [*odis, found["hypoxic_burden"], found["valid_oximetry_min"]]
     shown += [found[name] for name in ("oximetry_lost_min", "flow_lost_min") if found[name].value]
-    shown += [found["heart_rate_mean_bpm"], found["heart_rate_highest_bpm"]]
+    shown += [found["heart_rate_mean_bpm"], found["heart_rate_lowest_bpm"], found["heart_rate_highest_bpm"]]
     rows = []
     for figure in shown:
         if figure.value is not None:
@@ -183,6 +214,15 @@ def _by_state(period: PeriodFigures, figures: Figures, suffix: str) -> Iterator[
         yield Heading(f"By {' and '.join(states)}{suffix}")
         yield table
         yield Text(f"Per hour of {study.time_name} in that state. {_legend(table)}", small=True)
+        yield from _supine_r(period) if study.type.is_staged else ()
+
+
+def _supine_r(period: PeriodFigures) -> Iterator[Text]:
+    time, index = period.figures["supine_r_min"], period.figures["ahi_supine_r"]
+    yield from why_not_available([("Supine R", time)])
+    if time.value is not None:
+        with_index = "" if index.value is None else f", with an AHI of {marked_text(index)}"
+        yield Text(f"Supine R: {marked_text(time)}{with_index}.")
 
 
 def _legend(table: Table) -> str:
@@ -199,7 +239,8 @@ def _parts_table(parts: Sequence[Part], columns: dict[str, str], label_share: fl
 
 def _arousals_and_limbs(results: NightResults) -> Iterator[Block]:
     found, study_type, signals = results.figures.night.figures, results.study.type, results.timeline.signals
-    indices = {"Arousals": found["ari"]} | {label: found[name] for label, name in _LIMB_ROWS}
+    causes = {label: found[name] for label, name in _CAUSE_ROWS if found["ari"].value}
+    indices = {"Arousals": found["ari"], **causes} | {label: found[name] for label, name in _LIMB_ROWS}
     if not study_type.is_staged:
         indices = {label: found[name] for label, name in _LIMB_ROWS if name != "plm_arousal_index"}
     any_scored = any(index.value is not None for index in indices.values())
@@ -211,7 +252,7 @@ def _arousals_and_limbs(results: NightResults) -> Iterator[Block]:
         yield Table(["", "Count", "Per hour"], [_index_row(label, index) for label, index in indices.items()], 0.6)
     if found["lmi"].value is None:
         # One reason covers all three rows.
-        indices = {label: index for label, index in indices.items() if index is found["ari"] or index is found["lmi"]}
+        indices = {label: index for label, index in indices.items() if label not in dict(_LIMB_ROWS[1:])}
     yield from why_not_available(indices.items())
 
 

@@ -22,6 +22,11 @@ def marked_text(figure: Figure) -> str:
     return figure.text.replace(figure.number, marked(figure), 1)
 
 
+def yes_or_no(verdict: Figure) -> str:
+    """Return a verdict as "yes", "no" or "not assessed"."""
+    return "not assessed" if verdict.value is None else marked(verdict)
+
+
 def label_with_unit(figure: Figure, period: PeriodFigures) -> str:
     """Return the label of a table's row whose cells hold bare numbers."""
     label = period.plain_label(figure)

@@ -1,0 +1,29 @@
+"""Yes, no or not assessed for each arrhythmia. Nothing here reads a rhythm: only a person answers."""
+
+from collections.abc import Iterator
+
+from sleepviewer.core import Kind
+from sleepviewer.core.arrhythmias import Arrhythmia
+from sleepviewer.indices.classes import mostly_lost
+from sleepviewer.indices.figure import Figure
+from sleepviewer.indices.timeline import Timeline
+
+NOBODY_ANSWERED = "nobody has answered"
+
+
+def arrhythmia_figures(timeline: Timeline) -> Iterator[Figure]:
+    """Yield a verdict for each. An event that a person marked says yes, whatever the answer."""
+    for arrhythmia in Arrhythmia:
+        events = timeline.events_of({arrhythmia.event_type}) if arrhythmia.event_type else ()
+        marked = tuple(event for event in events if event.status.by_person)
+        value, words = (1, "the marked events") if marked else _answer(timeline, arrhythmia)
+        yield Figure(arrhythmia.value, arrhythmia.label, value, "", words, events=marked, is_verdict=True, edition=1)
+
+
+def _answer(timeline: Timeline, arrhythmia: Arrhythmia) -> tuple[int | None, str]:
+    answer = timeline.scoring.arrhythmias.answer(arrhythmia)
+    if answer is None:
+        return None, NOBODY_ANSWERED
+    if not answer and mostly_lost(timeline.valid({Kind.ECG}), timeline.between_lights):
+        return None, "ruling it out needs an ECG that works for half of the recording"
+    return int(answer), "the scorer's answer"
