@@ -18,12 +18,14 @@ from sleepviewer.core import (
     Pass,
     Prediction,
     Recording,
+    Rules,
     Scoring,
     Status,
 )
 from sleepviewer.core.details import corrected_patient
 from sleepviewer.core.estimate import OneSensorEstimate
 from sleepviewer.core.events import event_order
+from sleepviewer.core.waves import Waves
 from sleepviewer.detection.detections import Detections
 from sleepviewer.detection.event_suggestions import EventSuggestions
 from sleepviewer.detection.suggesting import current_events
@@ -33,6 +35,8 @@ if TYPE_CHECKING:
     from sleepviewer.analysis.intervals import IndexInterval
     from sleepviewer.analysis.results import NightResults
     from sleepviewer.indices.figure import Figures
+
+_STAGING_SHARE = 0.9  # of the work; the rest finds the waves
 
 
 class NightAnalysis:
@@ -92,19 +96,31 @@ class NightAnalysis:
         monitor: Monitor = SILENT,
         preview: Callable[[Prediction], object] | None = None,
     ) -> Prediction:
-        """Stage the time between the lights with the lab's model. Named channels replace the automatic choice."""
+        """Stage the time between the lights with the lab's model, and find the waves that speak for each stage.
+
+        Named channels replace the automatic choice for staging.
+        """
         from sleepviewer.staging.stager import stage_recording
 
-        return stage_recording(
-            self.recording, lights=lights, eeg=eeg, eog=eog, model=self.lab.model, monitor=monitor, preview=preview
+        staging, model = monitor.part(0, _STAGING_SHARE), self.lab.model
+        prediction = stage_recording(
+            self.recording, lights=lights, eeg=eeg, eog=eog, model=model, monitor=staging, preview=preview
         )
+        return structs.replace(prediction, waves=self.waves(monitor=monitor.part(_STAGING_SHARE, 1)))
+
+    def waves(self, rules: Rules | None = None, *, monitor: Monitor = SILENT) -> Waves:
+        """Find spindles, eye movements and the like in the whole recording, by default under the lab's rules."""
+        from sleepviewer.detection.waves.find import find_waves
+
+        return find_waves(self.recording, rules or self.lab.rules, monitor)
 
     def staged(self, eeg: Sequence[str] = (), eog: Sequence[str] = (), monitor: Monitor = SILENT) -> Scoring:
         """Return the night with a suggested stage for each epoch between the lights that the recording marks."""
-        from sleepviewer.staging.stager import suggested_scoring
+        from sleepviewer.staging.stager import stage_recording, suggested_scoring
 
-        lights = self.unscored().lights
-        return suggested_scoring(self.recording, self.stage(lights, eeg, eog, monitor=monitor), lights)
+        lights, model = self.unscored().lights, self.lab.model
+        prediction = stage_recording(self.recording, lights=lights, eeg=eeg, eog=eog, model=model, monitor=monitor)
+        return suggested_scoring(self.recording, prediction, lights)
 
     def detect(self, scoring: Scoring, *, monitor: Monitor = SILENT) -> Detections:
         """Run the detectors, and estimate apnea from one sensor."""

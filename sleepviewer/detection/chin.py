@@ -1,7 +1,6 @@
 """Where the chin EMG is above the level of atonia, in any stage."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
 from sleepviewer.core import EPOCH_S, Floats, Kind, Monitor
@@ -9,11 +8,9 @@ from sleepviewer.detection.detections import RaisedChin
 from sleepviewer.detection.detector import Detector, Found
 from sleepviewer.detection.heartbeats import LOWEST_RATE_HZ, find_heartbeats
 from sleepviewer.detection.inputs import DetectorInput
-from sleepviewer.detection.levels import LEVEL_HZ, SLOWEST_RATE_HZ, fast_level
+from sleepviewer.detection.levels import LEVEL_HZ, SLOWEST_RATE_HZ, atonic_levels, epoch_levels, fast_level
 from sleepviewer.dsp.runs import joined, runs
 
-_ATONIC_REACH_EPOCHS = 180  # a sleep cycle each way: it holds some R, and follows the electrodes' drift
-_ATONIC_SHARE = 0.04  # of the epochs in reach, which are quieter still
 _QUIET_S = 0.25  # that ends a burst
 _BURST_BLOCKS, _HEARTBEAT_BLOCKS = 3, 7  # medians that keep a burst of 0.1 s, and that leave out a QRS complex
 _LONGEST_BEAT_S = 2
@@ -33,13 +30,8 @@ def _find(night: DetectorInput, monitor: Monitor) -> Found:
 
 
 def _atonic_level(level: Floats) -> Floats:
-    """Return the level of the quietest epochs around: R's, or NREM's where R is never atonic. No stage is needed."""
-    length = EPOCH_S * LEVEL_HZ
-    usual = np.median(level[: len(level) // length * length].reshape(-1, length), axis=1)
-    padded = np.pad(np.where(usual > 0, usual, np.nan), _ATONIC_REACH_EPOCHS, constant_values=np.nan)
-    around = np.sort(sliding_window_view(padded, 2 * _ATONIC_REACH_EPOCHS + 1))  # NaN comes last
-    lows = around[np.arange(len(around)), (_ATONIC_SHARE * np.isfinite(around).sum(axis=1)).astype(int)]
-    return np.append(lows, lows[-1]).repeat(length)[: len(level)]
+    lows = atonic_levels(epoch_levels(level))
+    return np.append(lows, lows[-1]).repeat(EPOCH_S * LEVEL_HZ)[: len(level)]
 
 
 def _beats_s(night: DetectorInput, monitor: Monitor) -> Floats:

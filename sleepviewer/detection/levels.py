@@ -3,10 +3,11 @@
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from sleepviewer.core import Floats
+from sleepviewer.core import EPOCH_S, Floats
 from sleepviewer.dsp.blocks import block_means
 
 LEVEL_HZ = 16
@@ -15,6 +16,8 @@ _LOW_HZ = 10
 _MAINS_HZ, _NOTCH_HZ = (50, 60), 2
 _PIECE_S, _MARGIN_S = 124, 2
 _REST_STEP_S, _REST_STEPS = 5, 13
+_ATONIC_REACH_EPOCHS = 180  # a sleep cycle each way: it holds some R, and follows the electrodes' drift
+_ATONIC_SHARE = 0.04  # of the epochs in reach, which are quieter still
 
 
 def fast_level(samples: Floats, rate_hz: float, second_count: int) -> Floats:
@@ -64,3 +67,16 @@ def resting(level: Floats, percentile: float) -> Floats:
     lows = np.sort(steps)[:, round(percentile / 100 * step)]
     rest = ndimage.median_filter(lows, _REST_STEPS, mode="reflect")
     return np.repeat(np.where(np.isfinite(rest), rest, np.nan), step)[: len(level)]
+
+
+def epoch_levels(level: Floats) -> Floats:
+    """Return the usual level of each whole epoch; NaN where any of it is unknown."""
+    length = EPOCH_S * LEVEL_HZ
+    return np.median(level[: len(level) // length * length].reshape(-1, length), axis=1)
+
+
+def atonic_levels(usual: Floats) -> Floats:
+    """Return for each epoch the level of the quietest around: R's, or NREM's where R is never atonic."""
+    padded = np.pad(np.where(usual > 0, usual, np.nan), _ATONIC_REACH_EPOCHS, constant_values=np.nan)
+    around = np.sort(sliding_window_view(padded, 2 * _ATONIC_REACH_EPOCHS + 1))  # NaN comes last
+    return around[np.arange(len(around)), (_ATONIC_SHARE * np.isfinite(around).sum(axis=1)).astype(int)]

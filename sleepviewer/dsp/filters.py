@@ -24,17 +24,26 @@ def band_filtered(
     count = len(samples)
     loop = np.empty(_fast_length(count + count // 16 + 1), samples.dtype)
     loop[:count] = samples
-    if has_gaps := missing.any():
-        present = np.flatnonzero(~missing)
-        loop[:count][missing] = np.interp(np.flatnonzero(missing), present, samples[present])
+    has_gaps = missing.any()
+    if has_gaps:
+        bridged(loop[:count])
     # The transform joins the end to the start; a ramp between them keeps a step from ringing into the signal.
     loop[count:] = np.linspace(loop[count - 1], loop[0], len(loop) - count)
     spectrum = np.fft.rfft(loop, norm="ortho")
-    spectrum *= (_cached_gains if len(loop) < 200_000 else _gains)(len(loop), rate_hz, low_hz, high_hz, notch_hz)
+    gains = _cached_gains if len(loop) < 200_000 else amplifier_gains
+    spectrum *= gains(len(loop), rate_hz, low_hz, high_hz, notch_hz)
     filtered = np.fft.irfft(spectrum, len(loop), norm="ortho")[:count]
     if has_gaps:
         filtered[missing] = np.nan
     return filtered
+
+
+def bridged(samples: Floats) -> Floats:
+    """Draw a line through what is missing, in place: a step would ring into the signal beside it."""
+    missing = ~np.isfinite(samples)
+    if missing.any() and not missing.all():
+        samples[missing] = np.interp(np.flatnonzero(missing), np.flatnonzero(~missing), samples[~missing])
+    return samples
 
 
 def settling_s(low_hz: float | None) -> float:
@@ -44,7 +53,10 @@ def settling_s(low_hz: float | None) -> float:
     return max(1.5 / low_hz, 1) if low_hz >= 0.3 else min(3 / low_hz, 60)
 
 
-def _gains(length: int, rate_hz: float, low_hz: float | None, high_hz: float | None, notch_hz: float | None) -> Floats:
+def amplifier_gains(
+    length: int, rate_hz: float, low_hz: float | None, high_hz: float | None, notch_hz: float | None
+) -> Floats:
+    """Return the filters' gain at each frequency of the transform of so many samples."""
     hz = np.fft.rfftfreq(length, 1 / rate_hz).astype(np.float32)
     gains = np.ones_like(hz)
     if low_hz:
@@ -56,7 +68,7 @@ def _gains(length: int, rate_hz: float, low_hz: float | None, high_hz: float | N
     return gains
 
 
-_cached_gains = lru_cache(maxsize=64)(_gains)
+_cached_gains = lru_cache(maxsize=64)(amplifier_gains)
 
 
 def _fast_length(least: int) -> int:

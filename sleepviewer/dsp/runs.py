@@ -1,8 +1,13 @@
 """Stretches of consecutive samples."""
 
+from typing import Any, TypeVar
+
 import numpy as np
+from numpy.typing import NDArray
 
 from sleepviewer.core import Flags, Integers
+
+Number = TypeVar("Number", bound=np.integer[Any] | np.floating[Any])
 
 
 def runs(flags: Flags) -> Integers:
@@ -10,7 +15,7 @@ def runs(flags: Flags) -> Integers:
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
-def joined(spans: Integers, longest_gap: int) -> Integers:
+def joined(spans: NDArray[Number], longest_gap: float) -> NDArray[Number]:
     """Return ordered rows of start and stop, with those that lie at most `longest_gap` apart made one."""
     if not len(spans):
         return spans

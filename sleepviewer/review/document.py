@@ -174,6 +174,7 @@ def _check_ranges(document: ReviewDocument) -> None:
             or any(row.shape != (count,) or row.dtype != bool for row in flags)
             or any(row.shape != (count,) for row in prediction.band_powers.values())
             or embedding.shape[:-1] != (count,)
+            or (prediction.waves and not prediction.waves.covers(count))
         ):
             raise ValueError("the model's answers do not cover the recording")
 

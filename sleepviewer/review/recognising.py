@@ -123,4 +123,5 @@ def _padded(prediction: Prediction, added: int) -> Prediction:
         members={name: longer(rows) for name, rows in prediction.members.items()},
         band_powers={band: longer(rows) for band, rows in prediction.band_powers.items()},
         embedding=None if prediction.embedding is None else longer(prediction.embedding),
+        waves=prediction.waves and prediction.waves.lengthened(added),
     )

@@ -34,6 +34,7 @@ from sleepviewer.core.events import PASS_TYPES, event_order
 from sleepviewer.core.interpretation import Interpretation
 from sleepviewer.core.night_before import NightBefore
 from sleepviewer.core.sample_marks import sample_marks
+from sleepviewer.core.waves import Waves
 from sleepviewer.detection.candidates import AdaptedCandidates
 from sleepviewer.detection.detections import Detections
 from sleepviewer.detection.event_suggestions import EventLearningInput, EventSuggestions
@@ -179,6 +180,12 @@ class Review(ReviewState):
     @property
     def prediction(self) -> Prediction | None:
         return self._record.prediction
+
+    @property
+    def waves(self) -> Waves | None:
+        """The waves that were found with the stages, unless the rule for slow waves has changed since."""
+        waves = self.prediction.waves if self.prediction else None
+        return waves if waves and waves.slow_wave_uv == self.study.rules.slow_wave_uv else None
 
     @property
     def is_staged(self) -> bool:

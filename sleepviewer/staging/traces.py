@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from sleepviewer.core import EPOCH_S, Derivation, Flags, Floats, Recording
 from sleepviewer.dsp.resampling import resampled
 from sleepviewer.models.gssc import BAND_HZ, SAMPLES_PER_EPOCH
+from sleepviewer.sensors.signal_loss import FAST_HZ, lost_epochs
 from sleepviewer.staging.features import EPOCH_SAMPLES
-from sleepviewer.staging.signal_loss import FAST_HZ, lost_epochs
 from sleepviewer.staging.workers import StagingThreads
 
 _EPOCHS_AT_ONCE = 30  # with one more on each side, a quick length for the FFT

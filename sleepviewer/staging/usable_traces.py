@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from sleepviewer.core import Derivation, Flags, ModelError, Monitor, Recording
+from sleepviewer.sensors.signal_loss import FLAT_UV, noisy_epochs
 from sleepviewer.staging.inputs import StagingChannels
-from sleepviewer.staging.signal_loss import FLAT_UV, noisy_epochs
 from sleepviewer.staging.traces import EpochReader, StagingSignal, covered, start_reading
 from sleepviewer.staging.workers import StagingThreads, wait_for
 

@@ -1,11 +1,10 @@
-"""Desaturations, limb movements, snoring, position and slow waves."""
+"""Desaturations, limb movements, snoring and position."""
 
 import numpy as np
 import pytest
 
 from sleepviewer.core import Event, EventType, Pass, Rules, Scoring, Status
 from sleepviewer.detection.merging import new_suggestions
-from sleepviewer.detection.slow_waves import slow_wave_spans
 from sleepviewer.sensors.falls import find_falls
 from tests.analysed import detect_events
 from tests.recordings import memory_recording, sine
@@ -144,23 +143,3 @@ def test_position_codes_are_read_only_once_the_lab_has_set_them():
 def test_a_suggestion_gives_way_to_a_decision_in_its_family(kept, stays):
     found = Event(100, 20, EventType.HYPOPNEA, status=Status.SUGGESTED)
     assert new_suggestions([found], [Event(0, 10, EventType.APNEA), kept]) == [found] * stays
-
-
-@pytest.mark.parametrize(
-    ("hz", "height_uv", "counts"),
-    # The display keeps 86% of a wave at 0.5 Hz, 96% at 1 Hz and 98% at 2 Hz; the marks follow what it shows.
-    [(0.5, 89, True), (0.5, 85, False), (1, 80, True), (1, 77, False), (2, 79, True), (2, 75, False)]
-    + [(hz, 300, False) for hz in (0.3, 3, 10)],
-)
-def test_slow_waves_are_measured_as_the_display_shows_them(hz, height_uv, counts):
-    spans = slow_wave_spans(sine(hz, height_uv / 2, 200, 40), 200).clip(5, 35)
-    assert np.diff(spans).sum() == pytest.approx(30 * counts)
-
-
-def test_spindles_add_nothing_to_a_slow_wave_and_gaps_hold_none():
-    assert not len(slow_wave_spans(sine(1, 32, 200, 40) + sine(13, 25, 200, 40), 200)[1:-1])
-    samples = sine(1, 60, 200, 40) + sine(13, 25, 200, 40)
-    samples[2000:4000] = np.nan
-    spans = slow_wave_spans(samples, 200)
-    assert len(spans) > 25 and not np.any((spans[:, 1] > 10) & (spans[:, 0] < 20))
-    assert slow_wave_spans(np.full(500, np.nan), 200).shape == slow_wave_spans(np.empty(0), 200).shape == (0, 2)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sleepviewer.staging.signal_loss import lost_epochs, noisy_epochs
+from sleepviewer.sensors.signal_loss import lost_epochs, noisy_epochs
 
 RANDOM = np.random.default_rng(0)
 STILL = {

@@ -8,14 +8,14 @@ import numpy as np
 from msgspec import Struct
 from numpy.lib.stride_tricks import sliding_window_view
 
-from sleepviewer.core import EPOCH_S, AlphaFinding, Derivation, Event, Floats, Recording
+from sleepviewer.core import EPOCH_S, AlphaFinding, Derivation, Event, Flags, Floats, Recording
 from sleepviewer.detection.eyes.channels import MOST_IN_A_ROW, rows_from_the_back
 from sleepviewer.detection.eyes.marks import marked_windows
 from sleepviewer.dsp.smoothing import moving_mean
 from sleepviewer.dsp.spectra import band_power, power_spectrum
 
-_SEGMENT_S = 2
-_STEP_S = 0.5
+SEGMENT_S = 2
+STEP_S = 0.5
 _LEAST_SEGMENTS = 5  # which span four seconds
 _MOST_SEGMENTS = 600
 _SHOWN_HZ = 25
@@ -36,8 +36,8 @@ class Biocalibration(Struct, frozen=True, eq=False):
 
 def biocalibration(recording: Recording, events: Iterable[Event]) -> Biocalibration | None:
     """Compare the marked spans on the hindmost EEG that works. None without four seconds of each state."""
-    onsets_s = np.arange(0, recording.duration_s - _SEGMENT_S + 1e-6, _STEP_S)
-    states = [onsets_s[marked][:_MOST_SEGMENTS] for marked in marked_windows(events, onsets_s, _SEGMENT_S)]
+    onsets_s = np.arange(0, recording.duration_s - SEGMENT_S + 1e-6, STEP_S)
+    states = [onsets_s[marked][:_MOST_SEGMENTS] for marked in marked_windows(events, onsets_s, SEGMENT_S)]
     if min(map(len, states)) < _LEAST_SEGMENTS:
         return None
     found = _in_hindmost_row(recording, lambda derivation: _compared(recording, derivation, states))
@@ -75,19 +75,26 @@ def _compared(recording: Recording, derivation: Derivation, states: list[Floats]
 def _share(recording: Recording, derivation: Derivation, epoch: int, low_hz: float, high_hz: float) -> float | None:
     samples = recording.read_derivation(derivation, epoch * EPOCH_S, (epoch + 1) * EPOCH_S)
     rate_hz = derivation.rate_hz
-    everything = sliding_window_view(samples, round(_SEGMENT_S * rate_hz))[:: round(_STEP_S * rate_hz)]
+    everything = sliding_window_view(samples, round(SEGMENT_S * rate_hz))[:: round(STEP_S * rate_hz)]
     segments = _working(everything)
     if 2 * len(segments) < len(everything):
         return None
-    spectrum = power_spectrum(segments, rate_hz, _SEGMENT_S)
+    return float(np.mean(alpha_dominates(segments, rate_hz, low_hz, high_hz)))
+
+
+def alpha_dominates(
+    segments: Floats, rate_hz: float, low_hz: float = _ALPHA_HZ[0], high_hz: float = _ALPHA_HZ[1]
+) -> Flags:
+    """Tell for each row of SEGMENT_S seconds whether the rhythm dominates it."""
+    spectrum = power_spectrum(segments, rate_hz, SEGMENT_S)
     alpha = band_power(*spectrum, low_hz - 0.25, high_hz + 0.25)
     total = band_power(*spectrum, 3, _SHOWN_HZ) + _DELTA_WEIGHT * band_power(*spectrum, 0.75, 3)
-    return float(np.mean(alpha > _RHYTHM_SHARE * total))
+    return alpha > _RHYTHM_SHARE * total
 
 
 def _read_segments(recording: Recording, derivation: Derivation, starts_s: Floats) -> Floats:
-    length = round(_SEGMENT_S * derivation.rate_hz)
-    return np.stack([recording.read_derivation(derivation, at, at + _SEGMENT_S + 0.1)[:length] for at in starts_s])
+    length = round(SEGMENT_S * derivation.rate_hz)
+    return np.stack([recording.read_derivation(derivation, at, at + SEGMENT_S + 0.1)[:length] for at in starts_s])
 
 
 def _working(segments: Floats) -> Floats:
@@ -96,7 +103,7 @@ def _working(segments: Floats) -> Floats:
 
 def _typical_spectrum(segments: Floats, rate_hz: float) -> tuple[Floats, Floats]:
     """Average the segments' spectra, without those that a movement has swamped."""
-    hz, densities = power_spectrum(segments.astype(float), rate_hz, _SEGMENT_S)
+    hz, densities = power_spectrum(segments.astype(float), rate_hz, SEGMENT_S)
     beside_alpha = band_power(hz, densities, 3, 7) + band_power(hz, densities, 15, _SHOWN_HZ)
     shown = (hz > 0) & (hz <= _SHOWN_HZ)
     return hz[shown], densities[beside_alpha <= 4 * np.median(beside_alpha)].mean(axis=0)[shown] + 1e-30

@@ -39,7 +39,9 @@ def draw_page(recording: Recording, page: Page, monitor: Monitor = SILENT) -> QI
             if lane.kind == Kind.CO2:
                 draw_co2_numbers(painter, recording, page, lane)
         draw_slow_waves(painter, recording, page)
-        any_page = replace(page, span=Span(0, round(page.span.length_s, 3)), slow_waves_in=None, invalid=(), gains=())
+        any_page = replace(
+            page, span=Span(0, round(page.span.length_s, 3)), slow_waves_in=None, invalid=(), gains=(), waves=None
+        )
         painter.drawImage(0, 0, _margin(any_page))
     return image
 

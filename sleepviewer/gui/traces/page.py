@@ -6,6 +6,7 @@ from functools import cached_property
 from PySide6.QtCore import QRectF
 
 from sleepviewer.core import FLOW_KINDS, Kind, Rules
+from sleepviewer.core.waves import Waves
 from sleepviewer.gui.painting import MARGIN_PX
 from sleepviewer.gui.theme import Theme
 from sleepviewer.viewing.findings import InvalidStretch
@@ -35,6 +36,7 @@ class Page:
     slow_waves_in: int | None  # the epoch whose slow waves are marked
     invalid: tuple[InvalidStretch, ...] = ()  # on the page, or within READOUT_PAD_S of it
     gains: tuple[tuple[GainStep, ...], ...] = ()  # for each lane; empty where it has one scale all night
+    waves: Waves | None = None
 
     @property
     def px_per_s(self) -> float:
@@ -103,6 +105,10 @@ class Page:
 
     def gains_of(self, lane: Lane) -> tuple[GainStep, ...]:
         return self.gains[self.lanes.index(lane)] if self.gains and lane.trace.fitted else ()
+
+    def lane_labelled(self, label: str) -> Lane | None:
+        """Return the lane that shows a derivation, if any does."""
+        return next((lane for lane in self.lanes if lane.derivation.label == label), None)
 
     def lane_at(self, y: float) -> Lane | None:
         """Return the lane at a height. A strip belongs to the lane under it."""

@@ -82,6 +82,7 @@ class TracePane(QWidget):
             int(centre_s // EPOCH_S) if marks_slow_waves and page_s <= EPOCH_S else None,
             state.findings.invalid_within(span.start_s - READOUT_PAD_S, span.stop_s + READOUT_PAD_S),
             tuple(state.findings.gains_within(lane.derivation, *span) for lane in self.lanes),
+            state.review.waves,
         )
 
     def placed(self, page: Page) -> list[Placed]:

@@ -1,39 +1,52 @@
 """The slow waves of the current epoch, marked under the EEG that N3 is judged on."""
 
-import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from sleepviewer.core import EPOCH_S, Kind, Recording
-from sleepviewer.detection.slow_waves import slow_wave_spans
+from sleepviewer.core.waves import WaveKind, WaveTrack
+from sleepviewer.detection.waves.search import slow_waves_of_epoch
 from sleepviewer.gui.painting import RIGHT, draw_text, text_width
 from sleepviewer.gui.theme import font
 from sleepviewer.gui.traces.page import Page
 
 _N3_S = 6
-_PAD_S = 5
 
 
 def draw_slow_waves(painter: QPainter, recording: Recording, page: Page) -> None:
-    candidates = [lane for lane in page.lanes if lane.kind == Kind.EEG and lane.derivation.unit == "uV"]
-    if page.slow_waves_in is None or not candidates:
+    epoch = page.slow_waves_in
+    if epoch is None or not any(lane.kind == Kind.EEG for lane in page.lanes):
         return
-    frontal = [lane for lane in candidates if lane.derivation.electrode.startswith("F")]
-    lane = (frontal or candidates)[0]
-    start_s, box = page.slow_waves_in * EPOCH_S, page.boxes[lane]
-    samples = recording.read_derivation(lane.derivation, start_s - _PAD_S, start_s + EPOCH_S + _PAD_S)
-    spans_s = slow_wave_spans(samples, lane.derivation.rate_hz, page.rules.slow_wave_uv)
-    spans_s = np.clip(spans_s - _PAD_S, 0, EPOCH_S) + start_s
-    half = min(abs(page.px_per_unit(lane)) * page.rules.slow_wave_uv / 2, box.height() / 2)
-    band = QRectF(0, box.center().y() - half, 0, 2 * half)
-    for first_s, last_s in spans_s.tolist():
-        painter.fillRect(page.between(first_s, last_s, band), page.theme.hue("blue", 38))
-    total_s = float(np.diff(spans_s).sum())
-    if total_s:
-        text = f"Slow waves {total_s:.1f} s" + (
-            "" if frontal else f" on {lane.derivation.label}, as no frontal EEG is shown"
-        )
-        width = text_width(text, font(11, bold=True)) + 4
-        corner = QRectF(min(page.x(start_s + EPOCH_S), page.width) - 6 - width, page.top_strip.bottom(), width, 14)
-        painter.fillRect(corner, QColor(page.theme.paper))
-        draw_text(painter, corner, text, page.theme.hue("blue"), font(11, bold=total_s >= _N3_S), RIGHT)
+    track = _track(recording, page, epoch)
+    if not track:
+        return
+    start_s, channel = epoch * EPOCH_S, track.channel_at(epoch)
+    lane = page.lane_labelled(channel)
+    if lane:
+        box = page.boxes[lane]
+        half = min(abs(page.px_per_unit(lane)) * page.rules.slow_wave_uv / 2, box.height() / 2)
+        band = QRectF(0, box.center().y() - half, 0, 2 * half)
+        for first_s, last_s in track.within(start_s, start_s + EPOCH_S).clip(start_s, start_s + EPOCH_S).tolist():
+            painter.fillRect(page.between(first_s, last_s, band), page.theme.hue("blue", 38))
+    total_s = float(track.seconds()[epoch])
+    if total_s == 0:
+        return
+    text = f"Slow waves {total_s:.1f} s"
+    if not track.measured[epoch]:
+        text = "Slow waves not measured"
+    elif track.is_stand_in:
+        text += f" on {channel}, for want of a frontal EEG"
+    elif not lane or channel != track.channel:
+        text += f" on {channel}"
+    width = text_width(text, font(11, bold=True)) + 4
+    corner = QRectF(min(page.x(start_s + EPOCH_S), page.width) - 6 - width, page.top_strip.bottom(), width, 14)
+    painter.fillRect(corner, QColor(page.theme.paper))
+    draw_text(painter, corner, text, page.theme.hue("blue"), font(11, bold=total_s >= _N3_S), RIGHT)
+
+
+def _track(recording: Recording, page: Page, epoch: int) -> WaveTrack | None:
+    """Return the night's slow waves, which the checks of N3 go by; until those are found, this epoch's."""
+    found = page.waves.tracks.get(WaveKind.SLOW_WAVE) if page.waves else None
+    if found and epoch < len(found.measured) and found.measured[epoch]:
+        return found
+    return slow_waves_of_epoch(recording, epoch, page.rules)

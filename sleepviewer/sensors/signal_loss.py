@@ -6,7 +6,7 @@ from sleepviewer.core import Flags, Floats
 
 FLAT_UV = 0.5
 # Limits of believable EEG from 0.3 to 30 Hz: its root mean square, and the share of its power above FAST_HZ.
-_FAINT_UV, _LOUD_UV, _HISS_SHARE = 2.5, 100, 0.12
+FAINT_UV, _LOUD_UV, _HISS_SHARE = 2.5, 100, 0.12
 FAST_HZ = 16
 _WORSE = 4
 
@@ -45,7 +45,7 @@ def noisy_epochs(amplitude_uv: Floats, fast_share: Floats, is_eeg: Flags) -> Fla
     def lowest_in_eeg(values: Floats) -> Floats:
         return np.where(eeg & ~noisy & ~np.isnan(values), values, np.inf).min(axis=0)
 
-    noisy |= (amplitude_uv < _FAINT_UV) & (-lowest_in_eeg(-amplitude_uv) > _WORSE * amplitude_uv)
+    noisy |= (amplitude_uv < FAINT_UV) & (-lowest_in_eeg(-amplitude_uv) > _WORSE * amplitude_uv)
     noisy |= eeg & (amplitude_uv > np.maximum(_LOUD_UV, _WORSE * lowest_in_eeg(amplitude_uv)))
     noisy |= fast_share > np.maximum(_HISS_SHARE, _WORSE * lowest_in_eeg(fast_share))
     return noisy

@@ -1,0 +1,1 @@
+"""The waves that stages are scored by: `find.find_waves`. Slow waves need numpy alone, for the first page."""
