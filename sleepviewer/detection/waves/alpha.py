@@ -16,6 +16,6 @@ _WIDE_OPEN_HZ = (0.3, 100)
 def alpha_trains(eeg: Piece, spindles: Integers) -> Integers:
     """Return where alpha dominates, other than at a spindle, whose slower kind lies in the same band."""
     segments = sliding_window_view(eeg.trace(*_WIDE_OPEN_HZ), _SEGMENT)[::_STEP]
-    steps = np.arange(len(segments))[:, None] * _STEP + (_SEGMENT - _STEP) // 2 + [0, _STEP]
+    steps = np.arange(len(segments))[:, None] * _STEP + (_SEGMENT - _STEP) // 2 + np.array([0, _STEP])
     trains = runs(alpha_dominates(segments, RATE_HZ) & ~touches(widened(steps, _STEP, _STEP), spindles))
     return steps[0, 0] + trains[np.diff(trains)[:, 0] >= _SHORTEST_STEPS] * _STEP

@@ -76,6 +76,12 @@ def means_within(values: NDArray[Any], spans: Integers) -> Floats:
     return sums_within(values, spans) / np.maximum(np.diff(spans)[:, 0], 1)
 
 
+def medians_around(values: Floats, spans: Integers, offsets: Integers) -> Floats:
+    """Return the median of the values at these distances from the middle of each span."""
+    places = spans.sum(axis=1, keepdims=True) // 2 + offsets
+    return np.median(values[places.clip(0, len(values) - 1)], axis=1)
+
+
 def extremes_within(values: Floats, spans: Integers) -> tuple[Floats, Floats]:
     """Return the lowest and the highest value in each span."""
     edges = spans.clip(0, len(values) - 1).ravel()

@@ -14,6 +14,8 @@ from sleepviewer.detection.waves.pieces import (
     extremes_within,
     heights_within,
     means_within,
+    medians_around,
+    sums_within,
     touches,
     widened,
 )
@@ -30,11 +32,15 @@ _TOLERANCE = 1.03
 _MUSCLE_UV = 6  # root mean square above FAST_HZ, during a wave
 _HIGHEST_UV = 800
 _LEAST_GAZE_SHARE = 0.3  # of a wave's height: a smaller movement of the eyes cannot have made it
+_EIGHTHS_AROUND = np.arange(-40, 40)  # of a second: where a wave's background is read
+_BETA_HZ, _THETA_HZ, _RHYTHMS_HZ = (18, TOP_HZ), (2.5, 8), (8, 16)
+_WAKING_BETA_TO_THETA, _WAKING_BETA_TO_RHYTHMS = 0.02, 0.3  # in power
+_LOW_UV = 25  # the median distance from zero, which a run of true slow waves exceeds however noisy it is
 _BLINK_UV = 40
 _BLINK_WIDTH_S = 0.3  # at half its height
 _BLINK_TIMES_TROUGH = 2.2
 _K_COMPLEX_UV, _K_TROUGH_UV = 75, 40
-_K_TIMES_BACKGROUND = 1.6
+_K_TIMES_BACKGROUND = 1.7
 _K_BACKGROUND = 3 * RATE_HZ  # on each side
 _K_LONGEST_TROUGH_S = 0.8
 
@@ -46,15 +52,13 @@ def slow_waves(eeg: Piece, eogs: Sequence[Piece], least_uv: float) -> Integers:
 
 
 def k_complexes(eeg: Piece, eogs: Sequence[Piece]) -> Integers:
-    """Return the waves that begin with a sharp trough, and stand out from the seconds before and after."""
-    waves, trace = _waves(eeg, _K_COMPLEX_UV), eeg.trace(*_HEIGHT_BAND_HZ)
-    lows_uv, highs_uv = extremes_within(trace, waves)
-    before = waves[:, :1] + np.array([-_K_BACKGROUND, -RATE_HZ // 4])
-    after = waves[:, 1:] + np.array([RATE_HZ // 4, _K_BACKGROUND])
-    background_uv = np.maximum(heights_within(trace, before), heights_within(trace, after))
-    troughs_s = means_within(eeg.trace(*_TIMING_BAND_HZ) < 0, waves) * np.diff(waves)[:, 0] / RATE_HZ
-    is_sharp = (lows_uv < -_K_TROUGH_UV) & (troughs_s <= _K_LONGEST_TROUGH_S)
-    waves = waves[is_sharp & (highs_uv - lows_uv > _K_TIMES_BACKGROUND * background_uv)]
+    """Return the waves that begin with a sharp peak, and stand out from the seconds before and after.
+
+    The peak should be negative, but many files hold their EEG upside down.
+    """
+    upright, inverted = _outstanding(eeg, 1), _outstanding(eeg, -1)
+    waves = np.concatenate([upright, inverted[~touches(inverted, upright)]])
+    waves = waves[np.argsort(waves[:, 0])]
     return waves[_are_cerebral(eeg, eogs, waves)]
 
 
@@ -72,8 +76,19 @@ def blinks(eeg: Piece) -> Integers:
     return peaks[(widths_s <= _BLINK_WIDTH_S) & (highs_uv > -_BLINK_TIMES_TROUGH * lows_uv)]
 
 
-def _waves(eeg: Piece, least_uv: float) -> Integers:
-    timing = eeg.trace(*_TIMING_BAND_HZ)
+def _outstanding(eeg: Piece, sign: int) -> Integers:
+    waves, trace = _waves(eeg, _K_COMPLEX_UV, sign), sign * eeg.trace(*_HEIGHT_BAND_HZ)
+    lows_uv, highs_uv = extremes_within(trace, waves)
+    before = waves[:, :1] + np.array([-_K_BACKGROUND, -RATE_HZ // 2])
+    after = waves[:, 1:] + np.array([RATE_HZ // 2, _K_BACKGROUND])
+    background_uv = (heights_within(trace, before) + heights_within(trace, after)) / 2
+    troughs_s = sums_within(sign * eeg.trace(*_TIMING_BAND_HZ) < 0, waves) / RATE_HZ
+    is_sharp = (lows_uv < -_K_TROUGH_UV) & (troughs_s <= _K_LONGEST_TROUGH_S)
+    return waves[is_sharp & (highs_uv - lows_uv > _K_TIMES_BACKGROUND * background_uv)]
+
+
+def _waves(eeg: Piece, least_uv: float, sign: int = 1) -> Integers:
+    timing = sign * eeg.trace(*_TIMING_BAND_HZ)
     crossings = np.flatnonzero((timing[:-1] >= 0) & (timing[1:] < 0)) + 1
     waves = np.column_stack([crossings[:-1], crossings[1:]])
     lengths_s = np.diff(crossings) / RATE_HZ
@@ -85,7 +100,18 @@ def _are_cerebral(eeg: Piece, eogs: Sequence[Piece], waves: Integers) -> Flags:
     heights_uv = heights_within(eeg.trace(*_HEIGHT_BAND_HZ), waves)
     muscle = means_within(eeg.power(FAST_HZ, TOP_HZ), waves * POWER_HZ // RATE_HZ)
     is_artefact = (heights_uv > _HIGHEST_UV) | (muscle > _MUSCLE_UV**2) | touches(waves, blinks(eeg))
+    is_artefact |= _are_on_waking_background(eeg, waves)
     if eogs:
         is_large = heights_within(gaze(eogs, _HEIGHT_BAND_HZ), waves) > _LEAST_GAZE_SHARE * heights_uv
         is_artefact |= is_large & are_ocular(eogs, eeg, waves, _HEIGHT_BAND_HZ)
     return ~is_artefact
+
+
+def _are_on_waking_background(eeg: Piece, waves: Integers) -> Flags:
+    """Blinks and glances rise from a low, fast EEG, whichever way up it is and with no EOG to show them."""
+    beta, theta, rhythms = (
+        medians_around(eeg.power(*band_hz), waves * POWER_HZ // RATE_HZ, _EIGHTHS_AROUND * POWER_HZ // 8)
+        for band_hz in (_BETA_HZ, _THETA_HZ, _RHYTHMS_HZ)
+    )
+    usual_uv = medians_around(np.abs(eeg.trace(*_HEIGHT_BAND_HZ)), waves, _EIGHTHS_AROUND * RATE_HZ // 8)
+    return (beta > _WAKING_BETA_TO_THETA * theta) & (beta > _WAKING_BETA_TO_RHYTHMS * rhythms) & (usual_uv < _LOW_UV)

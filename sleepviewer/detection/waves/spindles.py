@@ -10,8 +10,8 @@ from sleepviewer.dsp.smoothing import moving_mean
 _SIGMA_HZ = (11, 16)
 _BROAD_HZ = (4.5, TOP_HZ)  # without the slow waves that spindles ride on
 _SMOOTHING = round(0.3 * POWER_HZ) | 1
-_PEAK_TIMES_USUAL, _EDGE_TIMES_USUAL = 6, 3  # in sigma power
-_LEAST_SHARE = 0.5  # of the broad band's power
+_PEAK_TIMES_USUAL, _EDGE_TIMES_USUAL = 7, 3  # in sigma power
+_LEAST_SHARE = 0.4  # of the broad band's power
 _SHORTEST_S, _LONGEST_S = 0.5, 3
 _LONGEST_DIP_S = 0.1
 
