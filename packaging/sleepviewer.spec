@@ -68,6 +68,7 @@ analysis = Analysis(
     hiddenimports=[
         *modules("sleepviewer"),
         *modules("mne", leaving_out=["tests", "commands", "conftest", "decoding", "gui", "_brain", "backends"]),
+        *modules("hl7apy"),  # it loads each version of the standard by name
         "gssc",
         # Compiled modules import these, where PyInstaller cannot see it.
         *collect_submodules("av"),

@@ -11,6 +11,7 @@ from sleepviewer.analysis.measurements import automatic_odi, ecg_heart_rate, one
 from sleepviewer.core import NIGHT_NOTES, Monitor, Pass, Recording, Scoring, Status, Study
 from sleepviewer.core.estimate import OneSensorEstimate
 from sleepviewer.core.interpretation import Interpretation
+from sleepviewer.core.recording import study_key
 from sleepviewer.indices.figure import Figure, Figures, PeriodFigures
 from sleepviewer.indices.figures import timeline_figures
 from sleepviewer.indices.home import HOME_FIELDS, is_adequate
@@ -41,6 +42,7 @@ class NightResults:
     automatic_odi: Mapping[str, Figure] = field(default_factory=dict)  # by the keys of the scored ODIs
     estimate: OneSensorEstimate | None = None
     device: str = ""
+    study_key: str = ""  # of the recording
     recording: Recording | None = None
 
     @property
@@ -239,6 +241,7 @@ def night_results(scoring: Scoring, recording: Recording, signals: Signals, moni
         recording.path.name,
         (*recording.notices, *scoring.notices),
         device=recording.device,
+        study_key=study_key(recording.fingerprint, recording.patient),
         recording=recording,
         heart_rate_from_ecg=ecg_rate is not None,
         automatic_odi=automatic_odi(timeline),

@@ -19,6 +19,7 @@ COMMANDS = (
     "train",
     "deidentify",
     "settings",
+    "send",
 )
 INTERRUPTED = 130  # the shell's status for Ctrl+C
 

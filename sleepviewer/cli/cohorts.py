@@ -11,7 +11,7 @@ from sleepviewer.cli.console import progress_bar
 from sleepviewer.cohort.job import SUMMARY, Job, Runner, is_folder
 from sleepviewer.core import Cancelled, SleepviewerError
 
-_FILE_SUFFIXES = (".edf", ".csv", ".txt", ".annot", ".xml", ".tsv", ".pdf", ".html", ".json")
+_FILE_SUFFIXES = (".edf", ".csv", ".txt", ".annot", ".xml", ".tsv", ".pdf", ".html", ".json", ".hl7")
 _MANY = "With several inputs or a folder"
 Workers = Annotated[
     int | None,

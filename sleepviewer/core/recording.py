@@ -1,6 +1,7 @@
 """An open recording: its description in memory, its samples on disk."""
 
 import datetime as dt
+import hashlib
 import math
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,6 +64,11 @@ class Patient(Struct, frozen=True):
         if not born or not day or born > day:
             return None
         return day.year - born.year - ((day.month, day.day) < (born.month, born.day))
+
+
+def study_key(fingerprint: str, patient: Patient) -> str:
+    """Return what tells a study from any other, and names nobody."""
+    return hashlib.blake2b(ascii((fingerprint, patient.header_line)).encode(), digest_size=16).hexdigest()
 
 
 class Annotation(NamedTuple):

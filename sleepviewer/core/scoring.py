@@ -98,6 +98,7 @@ class Scoring:
     signature: Signature | None = None
     countersignatures: tuple[Countersignature, ...] = ()  # the lifted ones too
     amendments: tuple[str, ...] = ()  # one line each: when, who and why
+    study_key: str = ""  # as its review has it; empty for another program's scoring
     notices: tuple[str, ...] = ()  # what a reader repaired or did not understand
 
     @property

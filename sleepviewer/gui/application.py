@@ -39,6 +39,7 @@ def run_window(path: Path | None) -> int:
     gc.disable()  # loading makes no garbage, and looking for it takes a tenth of the start
     from PySide6.QtWidgets import QApplication
 
+    from sleepviewer.gui.outbox import remind_of_unsent
     from sleepviewer.gui.window import Window
 
     application = QApplication(sys.argv[:1])
@@ -63,6 +64,7 @@ def run_window(path: Path | None) -> int:
     if not window.centralWidget():
         window.show_welcome()
     window.showMaximized()
+    window.attempt(remind_of_unsent, window)
     gc.freeze()
     gc.enable()
     return application.exec()

@@ -9,6 +9,7 @@ from sleepviewer.formats.spelling import listed
 from sleepviewer.gui.actions import exchange, joining, scorers
 from sleepviewer.gui.banners import Banner
 from sleepviewer.gui.context import Context
+from sleepviewer.gui.outbox import unsent_banners
 from sleepviewer.gui.plain import ask
 from sleepviewer.review.copies import RIVAL_MARK
 from sleepviewer.review.recognising import RecordingTooShort
@@ -19,6 +20,7 @@ from sleepviewer.review.worklist import holds_work, progress_of
 def review_banners(context: Context) -> Iterator[Banner]:
     yield from _access(context)
     yield from _saving(context)
+    yield from unsent_banners(context)
     analysis = context.services.analysis
     problem = max(context.state.display.read_problems.values())
     if problem:

@@ -89,6 +89,7 @@ class Window(QMainWindow):
         self.statusBar().setFixedHeight(self.fontMetrics().height() + 10)
         self._silence = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
         self._silence.timeout.connect(self._show_hints)
+        self.jobs.changed.connect(self._show_banners)
         self.setAcceptDrops(True)
         self.resize(1366, 768)
         QApplication.setPalette(self.theme.palette())

@@ -54,6 +54,20 @@ def _json(report: Report) -> bytes:
     return msgspec.json.format(msgspec.json.encode(report.fields, enc_hook=float), indent=1) + b"\n"
 
 
+def _hl7(report: NightReport) -> bytes:
+    from sleepviewer.report.records.hl7_message import hl7_bytes
+    from sleepviewer.report.records.result import record_result
+
+    return hl7_bytes(record_result(report.results, report.style.heading, _pdf(report)))
+
+
+def _fhir(report: NightReport) -> bytes:
+    from sleepviewer.report.records.fhir_bundle import fhir_bytes
+    from sleepviewer.report.records.result import record_result
+
+    return fhir_bytes(record_result(report.results, report.style.heading, _pdf(report)))
+
+
 REPORT_FORMATS: dict[str, ReportFormat[Report]] = {
     ".pdf": ReportFormat("PDF", _pdf),
     ".html": ReportFormat("Web page", _web_page),
@@ -61,6 +75,8 @@ REPORT_FORMATS: dict[str, ReportFormat[Report]] = {
 }
 NIGHT_FORMATS: dict[str, ReportFormat[NightReport]] = {
     **REPORT_FORMATS,
+    ".hl7": ReportFormat("HL7 v2 message", _hl7),
+    ".fhir.json": ReportFormat("FHIR bundle", _fhir),
 }
 
 

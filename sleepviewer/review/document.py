@@ -16,6 +16,7 @@ from sleepviewer.core import MODEL_STAGES, Event, Pass, Patient, Prediction, Rev
 from sleepviewer.core.details import DetailChange, details_of
 from sleepviewer.core.events import PASS_TYPES
 from sleepviewer.core.interpretation import Countersignature, Interpretation, standing
+from sleepviewer.core.recording import study_key
 from sleepviewer.core.sample_marks import SampleMark
 from sleepviewer.detection.candidates import AdaptedCandidates, Candidates
 from sleepviewer.detection.detections import Detections
@@ -49,6 +50,12 @@ class ReviewedRecording(Struct, frozen=True):
     start: Start
     patient: Patient
     folder: int = 0  # a checksum of the path of the folder that it lay in at the last save; zero if not known
+    first_key: str = ""  # the study's key before the recording grew or had its header corrected
+
+    @property
+    def study_key(self) -> str:
+        """What a medical record knows the study by. It never changes."""
+        return self.first_key or study_key(self.fingerprint, self.patient)
 
 
 class FormatHeader(Struct, frozen=True, kw_only=True):

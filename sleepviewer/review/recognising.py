@@ -62,7 +62,7 @@ def followed(document: ReviewDocument, recording: Recording) -> ReviewDocument:
     if not document.signed and entries.study.age_group is age_group_of(reviewed.patient, reviewed.start, rules):
         study = replace(entries.study, age_group=age_group_of(recording.patient, recording.start, rules))
         entries = replace(entries, study=study)
-    now = replace(described(recording), marks=reviewed.marks, folder=reviewed.folder)
+    now = replace(described(recording), marks=reviewed.marks, folder=reviewed.folder, first_key=reviewed.study_key)
     document = replace(document, recording=now, entries=entries)
     if _was_filled_in(reviewed, recording):
         return replace(_lengthened(document, added), first_look=document.prediction is not None)

@@ -249,6 +249,11 @@ class Review(ReviewState):
             log=tuple(self.log),
         )
 
+    @property
+    def study_key(self) -> str:
+        """What a medical record knows the study by."""
+        return self._record.recording.study_key
+
     def scoring(self) -> Scoring:
         return scoring_of(self.document(), self.events)
 

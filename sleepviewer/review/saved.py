@@ -105,6 +105,7 @@ def scoring_of(document: ReviewDocument, events: tuple[Event, ...] | None = None
         arrhythmias=entries.arrhythmias,
         chosen_pages=entries.chosen_pages,
         blind=document.blind,
+        study_key=document.recording.study_key,
         notices=(f"{SEAL_BROKEN}.",) if is_unsealed else (),
         signature=document.signatures[-1] if document.signed else None,
         countersignatures=document.countersignatures,

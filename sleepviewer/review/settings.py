@@ -15,6 +15,7 @@ from sleepviewer.core.report_layout import ReportLayout
 from sleepviewer.review.lab_file import damaged, read_lab_file, shared_model, write_lab_file
 from sleepviewer.review.merging import merged
 
+OutboxEnding = Literal[".hl7", ".fhir.json"]
 # These stay with the login. Every other field is the lab's.
 PERSONAL_FIELDS = (
     *("scorer", "stage_on_opening", "detect_after_staging"),
@@ -31,7 +32,7 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     label_answers: tuple[str, ...] = ()  # each "TEXT=Event type", as for `--label`
     model_folder: str = ""  # empty for the model that ships
     outbox_folder: str = ""  # where countersigned results go; empty for nowhere
-    outbox_endings: tuple[Literal[".hl7", ".fhir.json"], ...] = (".hl7",)
+    outbox_endings: tuple[OutboxEnding, ...] = (".hl7",)
     learning: bool = True
     stage_on_opening: bool = True
     detect_after_staging: bool = True

@@ -5,7 +5,7 @@ from functools import partial
 
 from sleepviewer.core import Event, Pass
 from sleepviewer.core.report_layout import ReportStyle
-from sleepviewer.gui import choosers
+from sleepviewer.gui import choosers, outbox
 from sleepviewer.gui.actions.study import fill_study_menu
 from sleepviewer.gui.commands import SEPARATOR, Command, Submenu
 from sleepviewer.gui.context import Context
@@ -102,6 +102,7 @@ MENU = Submenu(
         Command("sign", "Check and sign…", _show_sign_off_dialog, ("Ctrl+K",)),
         Command("drop_hypopneas", "Drop hypopneas that fail the rule", _drop_failing_hypopneas, ("Ctrl+Shift+H",)),
         Command("report", "Write the report…", write_report, ("Ctrl+R",), reveals=True),
+        Command("send", "Send to the medical record", outbox.send, reveals=True),
         SEPARATOR,
         Command("amend", "Amend…", _show_amend_dialog),
         Command("log", "Log…", _show_log_dialog),

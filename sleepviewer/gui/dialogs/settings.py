@@ -4,6 +4,7 @@ import getpass
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 import numpy as np
@@ -27,7 +28,9 @@ from sleepviewer.gui.lab_folder import ask_to_leave, choose_lab_folder
 from sleepviewer.gui.plain import label
 from sleepviewer.gui.rule_texts import hypopnea_rule_texts
 from sleepviewer.indices.positions import POSITION_ORDER
+from sleepviewer.report.formats import NIGHT_FORMATS
 from sleepviewer.review import edits
+from sleepviewer.review.settings import OutboxEnding
 
 _THRESHOLDS = {
     "breathing_event_min_s": ("Shortest apnea or hypopnea", "s"),
@@ -81,7 +84,6 @@ _OWN_TYPES_HINT = (
     "They enter no index."
 )
 _OUTBOX_HINT = "Each countersigned study is written to the outbox. Whoever may read that folder may read the results."
-_OUTBOX_FORMATS = {".hl7": "HL7 v2 message", ".fhir.json": "FHIR bundle"}
 
 
 class SettingsDialog(Form):
@@ -121,7 +123,8 @@ class SettingsDialog(Form):
         }
         self.outbox = FolderField(settings.outbox_folder, "None: nothing is sent")
         self.outbox_ticks = {
-            ending: tick(name, ending in settings.outbox_endings) for ending, name in _OUTBOX_FORMATS.items()
+            ending: tick(NIGHT_FORMATS[ending].description, ending in settings.outbox_endings)
+            for ending in get_args(OutboxEnding)
         }
         self.tabs = QTabWidget()
         personal = {

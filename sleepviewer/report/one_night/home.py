@@ -10,7 +10,7 @@ from sleepviewer.report.layout.document import Block, Cell, Columns, Heading, No
 from sleepviewer.report.one_night.wording import why_not_available
 
 
-def adequacy_notice(results: NightResults) -> Iterator[Block]:
+def adequacy_notice(results: NightResults) -> Iterator[Notice]:
     """Yield whether a home test is adequate, and what it cannot show."""
     if results.study.type.is_staged:
         return

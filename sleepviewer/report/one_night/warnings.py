@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from sleepviewer.analysis.results import NightResults
 from sleepviewer.core import Status
 from sleepviewer.formats.scorings.belonging import conflict_notes
-from sleepviewer.report.layout.document import Block, Notice
+from sleepviewer.report.layout.document import Notice
 from sleepviewer.report.one_night.home import adequacy_notice
 
 
-def warning_notices(results: NightResults) -> Iterator[Block]:
+def warning_notices(results: NightResults) -> Iterator[Notice]:
     """Yield the adequacy of a home test, the caveats, and any estimate."""
     yield from adequacy_notice(results)
     lines = [*conflict_notes(results.scoring), *_provisional_lines(results), *results.figures.caveats]
