@@ -19,7 +19,7 @@ from sleepviewer.models import arousal_network
 # Without torch, a lab's breathing model is neither trained nor used, and the program says so. The rest are optional
 # imports of our dependencies.
 LEFT_OUT = """
-    torch dask distributed matplotlib mpl_toolkits sklearn statsmodels sympy xarray onnxruntime joblib PIL numba
+    torch dask distributed matplotlib mpl_toolkits sklearn statsmodels sympy xarray onnx joblib PIL numba
     pytest hypothesis mypy setuptools IPython tkinter PyQt5 PyQt6 OpenGL pyqtgraph.opengl pyqtgraph.examples
     PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick
 """.split()

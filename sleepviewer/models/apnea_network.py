@@ -1,4 +1,4 @@
-"""The convolutional and recurrent apnea network, run in numpy: a night takes a small part of torch's import time.
+"""The convolutional and recurrent apnea network: a night here takes a small part of torch's import time.
 
 model_training/apnea/networks.py builds the same network in torch, and exports the arrays that are read here.
 """
@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from sleepviewer.core import Floats
 from sleepviewer.models.bundles import Arrays, part
 from sleepviewer.models.layers import linear
-from sleepviewer.models.probabilities import sigmoid
+from sleepviewer.models.gru import BidirectionalGru, GruCell
 
 
 class ConvolutionShape(NamedTuple):
@@ -49,16 +49,9 @@ def apnea_logits(arrays: Arrays, waves: Floats, features: Floats) -> Floats:
         steps = found + steps if shape.stride == 1 else found
     pooled = steps.reshape(len(features), POOLED_STEPS, -1, steps.shape[1]).mean(axis=2).reshape(len(features), -1)
     minutes = np.maximum(linear(pooled, part("waves", arrays)) + linear(features, part("features", arrays)), 0)
-    forward, backward = _gru(part("forward", arrays), minutes), _gru(part("backward", arrays), minutes[::-1])[::-1]
-    return linear(np.hstack([forward, backward, minutes]), part("output", arrays))[:, 0]
+    gru = BidirectionalGru(_cell(part("forward", arrays)), _cell(part("backward", arrays)))
+    return linear(np.hstack([gru(minutes), minutes]), part("output", arrays))[:, 0]
 
 
-def _gru(cell: Arrays, rows: Floats) -> Floats:
-    from_state = part("state", cell)
-    size = from_state["weight"].shape[1]
-    states = np.zeros((len(rows) + 1, size), np.float32)
-    for step, new in enumerate(linear(rows, part("input", cell))):
-        old = linear(states[step], from_state)
-        reset, keep = sigmoid(new[: 2 * size] + old[: 2 * size]).reshape(2, size)
-        states[step + 1] = keep * states[step] + (1 - keep) * np.tanh(new[2 * size :] + reset * old[2 * size :])
-    return states[1:]
+def _cell(arrays: Arrays) -> GruCell:
+    return GruCell(arrays["input.weight"], arrays["state.weight"], arrays["input.bias"], arrays["state.bias"])

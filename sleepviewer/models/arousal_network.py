@@ -10,14 +10,17 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from threadpoolctl import threadpool_limits
 
 from sleepviewer.core import SILENT, Floats, ModelError, Monitor
+from sleepviewer.models.bundles import GRAPHS
 from sleepviewer.models.probabilities import sigmoid
 
 NAME = "unet_v2"
+LAYERS_FILE = "arousal_layers.json"
 RATE_HZ = 50
 THRESHOLD = 0.3  # the working point that its makers chose
 _SHA256 = "9a084f8814a517f5d0dc550261d70c88cf82289c6518e30eceae236060e219b3"
@@ -30,6 +33,11 @@ _CONTEXT = 36 * _STRIDE  # a little more than the network sees on each side
 _PIECE = 1024 * _STRIDE
 _CACHED_VALUES = 2**18
 _MOST_THREADS = 4
+
+
+class ArrayPlace(NamedTuple):
+    offset: int  # in bytes, in the published file
+    shape: tuple[int, ...]
 
 
 def _transforms() -> tuple[Floats, Floats, Floats]:
@@ -126,15 +134,18 @@ def _stretched(features: Floats, factor: int) -> Floats:
     return (shares @ neighbours).reshape(-1, features.shape[1])
 
 
-def _read_layers() -> list[tuple[Floats, Floats]]:
-    """Return each convolution's kernel and bias, without importing psgscoring, which is slow to load."""
-    import onnx
-
+def published_file() -> bytes:
+    """Return the network's file, without importing psgscoring, which is slow to load."""
     package = find_spec("psgscoring")
     path = Path(package.origin).parent / "data" / f"arousal_{NAME}.onnx" if package and package.origin else None
     content = path.read_bytes() if path and path.is_file() else b""
     if hashlib.sha256(content).hexdigest() != _SHA256:
         raise ModelError(f"psgscoring's {NAME} network is missing or has changed; install psgscoring 0.37 again")
-    graph = onnx.load_model_from_string(content).graph
-    tensors = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in graph.initializer}
-    return [(tensors[node.input[1]], tensors[node.input[2]]) for node in graph.node if node.op_type == "Conv"]
+    return content
+
+
+def _read_layers() -> list[list[Floats]]:
+    """Return each convolution's kernel and bias. The checksum vouches for their places."""
+    content = published_file()
+    layers = msgspec.json.decode((GRAPHS / LAYERS_FILE).read_bytes(), type=list[list[ArrayPlace]])
+    return [[np.ndarray(place.shape, "<f4", content, place.offset).copy() for place in layer] for layer in layers]

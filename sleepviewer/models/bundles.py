@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 
 from sleepviewer.core import ModelError
-from sleepviewer.core.files import replacing
+from sleepviewer.core.files import RESOURCES, replacing
 
+GRAPHS = RESOURCES / "models" / "graphs"
 MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
 LAB_BREATHING_FOLDER = "breathing"  # within a lab's model folder, whose own two files are for staging

@@ -1,4 +1,4 @@
-"""The Greifswald Sleep Stage Classifier (Hanna and Flöel, 2023), run on numpy.
+"""The Greifswald Sleep Stage Classifier (Hanna and Flöel, 2023).
 
 A convolutional network describes each epoch of each channel. The descriptions of one EEG and one EOG are mixed, and
 a recurrent network reads the mixtures of the whole night in both directions.
@@ -10,14 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from sleepviewer.core import SILENT, Flags, Floats, Monitor
-from sleepviewer.models.gssc_encoder import LEAK, NORM_EPSILON, Encoder
+from sleepviewer.models.gssc_encoder import Encoder
 from sleepviewer.models.gssc_weights import Module, read_network
-from sleepviewer.models.probabilities import sigmoid
+from sleepviewer.models.gru import BidirectionalGru, GruCell
 
 NAME = "GSSC 0.0.9"
 SAMPLES_PER_EPOCH = 2560
 BAND_HZ = (0.3, 30.0)
 ENCODED_VALUES = 1280
+LEAK = 0.2
+NORM_EPSILON = 1e-5
 _MIXED_VALUES = 512
 _RECURRENT_LAYERS = 5
 
@@ -51,28 +53,10 @@ def _dense(values: Floats, network: Module) -> Floats:
     return values
 
 
-def _recurrent_layer(inputs: Floats, gru: Module, layer: int, monitor: Monitor) -> Floats:
-    """Run one layer of the GRU. Its two directions step together, since the calls cost as much as the arithmetic."""
-    directions = (f"l{layer}", f"l{layer}_reverse")
-    weight, bias = (np.stack([gru.weights(f"{name}_hh_{each}") for each in directions]) for name in ("weight", "bias"))
-    size = weight.shape[2]
-    forward, backward = (
-        inputs @ gru.weights(f"weight_ih_{each}").T + gru.weights(f"bias_ih_{each}") for each in directions
-    )
-    # Steps × gates × directions × units; the gates are reset, keep and new.
-    given = np.stack([each.reshape(-1, 3, size) for each in (forward, backward[::-1])], axis=2)
-    weight, bias = weight.reshape(2, 3, size, size).swapaxes(0, 1), bias.reshape(2, 3, size).swapaxes(0, 1).copy()
-    states = np.zeros((len(inputs) + 1, 2, size), np.float32)
-    recalled = np.empty((3, 2, size), np.float32)
-    for step, now in enumerate(given):
-        if step % 1024 == 0:
-            monitor.step(0)
-        np.matmul(weight, states[step, :, :, None], out=recalled[..., None])
-        recalled += bias
-        reset, keep = sigmoid(now[:2] + recalled[:2])
-        new = np.tanh(now[2] + reset * recalled[2])
-        np.add(new, keep * (states[step] - new), out=states[step + 1])
-    return np.hstack([states[1:, 0], states[:0:-1, 1]])
+def _recurrent_layer(gru: Module, layer: int) -> BidirectionalGru:
+    names = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+    cells = (GruCell(*(gru.weights(f"{name}_l{layer}{way}") for name in names)) for way in ("", "_reverse"))
+    return BidirectionalGru(*cells)
 
 
 class Gssc:
@@ -81,22 +65,24 @@ class Gssc:
     def __init__(self) -> None:
         self._epoch = read_network("sig_net_v1.pt")
         self._night = read_network("gru_net_v1.pt")
+        self._recurrent_layers = [_recurrent_layer(self._night["gru"], layer) for layer in range(_RECURRENT_LAYERS)]
         # They take epochs filtered to BAND_HZ and scaled to unit variance over the night.
-        self.encode_eeg = Encoder(self._epoch["sig_net"]["eeg"]["net"])
-        self.encode_eog = Encoder(self._epoch["sig_net"]["eog"]["net"])
+        self.encode_eeg = Encoder(self._epoch["sig_net"], "eeg")
+        self.encode_eog = Encoder(self._epoch["sig_net"], "eog")
 
-    def read(self, eeg: Floats, eog: Floats | None = None, monitor: Monitor = SILENT) -> Reading:
-        """Stage a night from its encoded EEG and EOG. The EOG is NaN in the epochs that have to do without it."""
-        mixed = self._mix(eeg, eog)
+    def read(self, mixed: Floats, monitor: Monitor = SILENT) -> Reading:
+        """Stage a night from what `mix` made of its epochs."""
         decision = self._epoch["dec_net"]["net"]
         epoch_logits = _linear(_rectified(_dense(mixed, decision)), decision["Conv Decoder"])
         state = mixed
-        for layer in range(_RECURRENT_LAYERS):
-            state = _recurrent_layer(state, self._night["gru"], layer, monitor)
+        for layer in self._recurrent_layers:
+            monitor.step(0)
+            state = layer(state)
         state = _activated(state, self._night["norm"])
         return Reading(epoch_logits, _linear(state, self._night["fc"]), state)
 
-    def _mix(self, eeg: Floats, eog: Floats | None) -> Floats:
+    def mix(self, eeg: Floats, eog: Floats | None = None) -> Floats:
+        """Join an encoded EEG and EOG. The EOG is NaN in the epochs that have to do without it."""
         mixers = self._epoch["mix_net"]
         paired: Flags = np.zeros(len(eeg), bool) if eog is None else ~np.isnan(eog[:, 0])
         mixed = np.empty((len(eeg), _MIXED_VALUES), np.float32)

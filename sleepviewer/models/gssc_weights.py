@@ -30,6 +30,21 @@ class Module:
         """Return, in order, the parts whose names begin with one of the prefixes."""
         return [part for name, part in self._modules.items() if name.startswith(prefixes)]
 
+    def all_parts(self) -> dict[str, "Module"]:
+        """Return the parts at every depth, by their dotted names."""
+        parts = dict(self._modules)
+        for name, part in self._modules.items():
+            parts |= {f"{name}.{inner}": each for inner, each in part.all_parts().items()}
+        return parts
+
+    def own_weights(self) -> dict[str, Floats]:
+        return {name: array for name, array in self._parameters.items() if array is not None}
+
+    def all_weights(self) -> dict[str, Floats]:
+        """Return the weights of all parts, by their dotted names."""
+        parts = self.all_parts().items()
+        return {f"{name}.{own}": array for name, part in parts for own, array in part.own_weights().items()}
+
     def weights(self, name: str = "weight") -> Floats:
         return self._parameters[name]
 

@@ -33,18 +33,17 @@ def channel_features(samples_uv: Floats, keep_scale: bool = False) -> Floats:
 
     The recipe adds a fixed constant to its powers, which would distort the entropies of a weak signal.
     """
-    epochs = _whole_epochs(without_baseline(samples_uv))
-    spreads_uv = np.sqrt(np.einsum("ij,ij->i", epochs, epochs) / EPOCH_SAMPLES)
-    if not keep_scale and (spreads_uv > 0).any():
-        epochs = epochs * (_USUAL_SPREAD_UV / np.median(spreads_uv[spreads_uv > 0]))
-    return epoch_features(epochs)
+    blocks = _blocks(without_baseline(samples_uv))
+    spreads_uv = np.concatenate([np.sqrt(np.einsum("ij,ij->i", block, block) / EPOCH_SAMPLES) for block in blocks])
+    gain = 1 if keep_scale or not (spreads_uv > 0).any() else _USUAL_SPREAD_UV / np.median(spreads_uv[spreads_uv > 0])
+    return np.concatenate([epoch_features(block * gain) for block in blocks])
 
 
 def band_powers(samples_uv: Floats) -> dict[str, Floats]:
     """Return the power in µV² of each epoch of samples at 100 Hz, in the bands that a technician knows."""
-    spectra = [power_spectrum(block, RATE_HZ) for block in _blocks(samples_uv)]
-    density = np.concatenate([block for _, block in spectra])
-    return {name: band_power(spectra[0][0], density, *band_hz) for name, band_hz in _SHOWN_BANDS_HZ.items()}
+    spectra = (power_spectrum(block, RATE_HZ) for block in _blocks(samples_uv))
+    powers = [[band_power(*spectrum, *band_hz) for band_hz in _SHOWN_BANDS_HZ.values()] for spectrum in spectra]
+    return dict(zip(_SHOWN_BANDS_HZ, np.hstack(powers), strict=True))
 
 
 def without_baseline(samples_uv: Floats) -> Floats:
@@ -56,7 +55,10 @@ def without_baseline(samples_uv: Floats) -> Floats:
     # A straight line through each stretch's mean, with the slope that its neighbours show.
     slopes = np.nan_to_num(np.gradient(means))
     ramp = np.linspace(-0.5, 0.5, stretches.shape[1], dtype=np.float32)
-    return (stretches - means[:, None] - slopes[:, None] * ramp).ravel()
+    centred = slopes[:, None] * -ramp
+    centred -= means[:, None]
+    centred += stretches
+    return centred.ravel()
 
 
 def _whole_epochs(samples: Floats) -> Floats:

@@ -71,9 +71,9 @@ def region_of(derivation: Derivation) -> str:
 
 def _features(recording: Recording, derivation: Derivation, epochs: range, monitor: Monitor) -> Floats:
     with workers() as team:
-        trace, tasks = start_reading(recording, derivation, epochs, team, is_eeg=True)
+        trace, tasks = start_reading(recording, derivation, epochs, team)
         wait_for(tasks, monitor, "Reading the EEG")
-    return channel_features(np.where(trace.used[:, None], trace.unfiltered, np.nan))
+    return channel_features(trace.unfiltered())
 
 
 def region_columns(features: Floats) -> Floats:

@@ -13,10 +13,10 @@ import numpy as np
 from sleepviewer.core import Flags, Floats, Integers
 from sleepviewer.models.gssc import ENCODED_VALUES, Gssc, Reading
 from sleepviewer.models.gssc_encoder import Encoder
-from sleepviewer.staging.traces import StagingSignal, unbroken_stretches
+from sleepviewer.staging.traces import Piece, StagingSignal, unbroken_stretches
 from sleepviewer.staging.workers import StagingThreads
 
-_EPOCHS_AT_ONCE = 64
+_EPOCHS_AT_ONCE = 256
 # EEG alone is a safeguard against a misleading EOG, but sees less.
 _WEIGHT_WITHOUT_EOG = 0.5
 # A second opinion goes to the most doubtful share of the night, to at least so many epochs, and to all unsure ones.
@@ -33,24 +33,29 @@ class _Encoding:
     def __init__(
         self, trace: StagingSignal, encoder: Encoder, team: StagingThreads, best: "_Encoding | None", wanted: Flags
     ) -> None:
-        self.used, self._best = trace.used, best
+        self._best = best
+        self.used = trace.used
         self._borrowed = trace.used & best.used & ~wanted if best else np.zeros_like(wanted)
-        self._values = np.full((len(trace.used), ENCODED_VALUES), np.nan, np.float32)
-        own = np.flatnonzero(trace.used & ~self._borrowed)
+        self._own = trace.used & ~self._borrowed
+        self._places = np.cumsum(self._own) - 1  # of each epoch among the own ones
+        self._values = np.empty((np.count_nonzero(self._own), ENCODED_VALUES), np.float32)
         spread_uv = trace.spread_uv()
 
-        def encode(rows: Integers) -> None:
-            self._values[rows] = encoder(trace.filtered[rows] / spread_uv)
+        def encode(rows: slice, piece: Piece) -> None:
+            own = self._own[rows]
+            self._values[self._places[rows][own]] = encoder(piece.filtered()[own] / spread_uv)
 
-        parts = np.array_split(own, len(own) // _EPOCHS_AT_ONCE or 1)
-        self.tasks = [team.submit(encode, rows) for rows in parts if len(rows)]
+        self.tasks = [team.submit(encode, rows, piece) for rows, piece in trace.pieces if self._own[rows].any()]
 
-    def values(self, rows: Flags) -> Floats:
+    def values(self, rows: Integers) -> Floats:
+        """Return the descriptions of some epochs; NaN where the channel is not used."""
+        values = np.full((len(rows), ENCODED_VALUES), np.nan, np.float32)
+        own, borrowed = self._own[rows], self._borrowed[rows]
         for task in self.tasks:
             task.result()
-        values = self._values[rows]
+        values[own] = self._values[self._places[rows[own]]]
         if self._best:
-            values[self._borrowed[rows]] = self._best.values(rows & self._borrowed)
+            values[borrowed] = self._best.values(rows[borrowed])
         return values
 
 
@@ -72,15 +77,17 @@ class Pairings:
     def start(self, eeg: StagingSignal, eog: StagingSignal | None) -> None:
         encoded_eeg, encoded_eog = self.encode(eeg, eog)
 
+        def mixed(rows: Integers) -> Floats:
+            return self._gssc.mix(encoded_eeg.values(rows), encoded_eog.values(rows) if encoded_eog else None)
+
         def read() -> Pairing:
             # One nap's sleep says nothing of how the next begins.
             readings = []
             for stretch in self._stretches:
-                rows = np.zeros_like(eeg.used)
-                rows[stretch] = eeg.used[stretch]
-                if rows.any():
-                    eog_values = encoded_eog.values(rows) if encoded_eog else None
-                    readings.append(self._gssc.read(encoded_eeg.values(rows), eog_values, self._team.monitor))
+                rows = stretch.start + np.flatnonzero(eeg.used[stretch])
+                if len(rows):
+                    parts = np.array_split(rows, len(rows) // _EPOCHS_AT_ONCE + 1)
+                    readings.append(self._gssc.read(np.vstack([mixed(part) for part in parts]), self._team.monitor))
             reading = Reading(*map(np.concatenate, zip(*readings, strict=True)))
             return Pairing(reading, eeg.used, 1 if eog else _WEIGHT_WITHOUT_EOG)
 

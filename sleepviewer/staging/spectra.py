@@ -32,10 +32,11 @@ def eeg_spectra(eeg: Sequence[StagingSignal], monitor: Monitor) -> EegSpectra:
     powers: dict[str, Floats] = {}
     for trace in chosen:
         monitor.step(0)
-        samples = np.where(trace.used[:, None], trace.unfiltered, np.float32(np.nan))
+        samples = trace.unfiltered()
         features.append(channel_features(samples, fpz_cz))
         if trace.derivation.unit == "uV" and (not powers or np.isnan(next(iter(powers.values()))).any()):
             powers = {band: _filled(powers.get(band, own), own) for band, own in band_powers(samples).items()}
+        del samples  # before the next channel's are read
     return EegSpectra(features, powers, fpz_cz)
 
 

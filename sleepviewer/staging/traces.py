@@ -17,10 +17,35 @@ from sleepviewer.staging.features import EPOCH_SAMPLES
 from sleepviewer.staging.workers import StagingThreads
 
 _EPOCHS_AT_ONCE = 30  # with one more on each side, a quick length for the FFT
+_MOST_KEPT_EPOCHS = 1500  # a longer recording is read twice, so that its memory stays near that of a night
 _TYPICAL_EEG_UV = 20
 _PROBED_EPOCHS = 60
 _ARTEFACT_UV = 250
 _ARTEFACT_TIMES_TYPICAL = 6
+
+
+class Piece:
+    """Some epochs that follow one another. A long recording's samples are not kept."""
+
+    def __init__(self, source: "EpochReader", epochs: range, *, is_kept: bool) -> None:
+        self._source, self._epochs, self._is_kept = source, epochs, is_kept
+        self._filtered: Floats | None = None
+
+    def read(self) -> tuple[Floats, Flags]:
+        """Return the samples with an epoch more on each side, and which of its own epochs have a signal."""
+        samples, lost = self._source.read(range(self._epochs.start - 1, self._epochs.stop + 1))
+        samples[lost] = np.nan
+        return (np.zeros_like(samples) if lost.all() else _bridged(samples)), ~lost[1:-1]
+
+    def filtered(self, samples: Floats | None = None) -> Floats:
+        """Return a row for each epoch as GSSC takes it, but in µV. `samples` saves a `read` whose result is at hand."""
+        if self._filtered is not None:
+            return self._filtered
+        samples = self.read()[0] if samples is None else samples
+        rows = _at_length(samples, SAMPLES_PER_EPOCH, _band_gains(len(samples)))
+        if self._is_kept:
+            self._filtered = rows
+        return rows
 
 
 @dataclass(eq=False)
@@ -28,11 +53,18 @@ class StagingSignal:
     """Each array has a row for each staged epoch."""
 
     derivation: Derivation
-    filtered: Floats  # as GSSC takes it, but in µV
-    unfiltered: Floats  # as the spectral members take it; without rows for an EOG
     amplitude_uv: Floats  # root mean square; NaN where the signal is lost or noisy
     fast_share: Floats  # of the power, above FAST_HZ; NaN where the signal is lost
     used: Flags
+    pieces: list[tuple[slice, Piece]]
+
+    def unfiltered(self) -> Floats:
+        """Return the samples as the spectral members take them; NaN in the epochs that are not used."""
+        samples = np.empty((len(self.used), EPOCH_SAMPLES), np.float32)
+        for rows, piece in self.pieces:
+            samples[rows] = _at_length(piece.read()[0], EPOCH_SAMPLES)
+        samples[~self.used] = np.nan
+        return samples
 
     def spread_uv(self) -> float:
         """Return the standard deviation over the night. Artefacts are left out, or one would flatten all the rest."""
@@ -48,27 +80,24 @@ def covered(traces: Sequence[StagingSignal]) -> Flags:
 
 
 def start_reading(
-    recording: Recording, derivation: Derivation, epochs: Sequence[int], team: StagingThreads, *, is_eeg: bool
+    recording: Recording, derivation: Derivation, epochs: Sequence[int], team: StagingThreads
 ) -> tuple[StagingSignal, list[Future[None]]]:
     """Return a trace, and the tasks that are filling it."""
     count = len(epochs)
     trace = StagingSignal(
         derivation,
-        filtered=np.zeros((count, SAMPLES_PER_EPOCH), np.float32),
-        unfiltered=np.zeros((count if is_eeg else 0, EPOCH_SAMPLES), np.float32),
         amplitude_uv=np.full(count, np.nan),
         fast_share=np.full(count, np.nan),
         used=np.zeros(count, bool),
+        pieces=[],
     )
     source = EpochReader(recording, derivation, epochs)
-    tasks = []
     for stretch in unbroken_stretches(epochs):
         for first in range(stretch.start, stretch.stop, _EPOCHS_AT_ONCE):
             stop = min(first + _EPOCHS_AT_ONCE, stretch.stop)
-            tasks.append(
-                team.submit(_fill, trace, slice(first, stop), source, range(epochs[first], epochs[stop - 1] + 1))
-            )
-    return trace, tasks
+            piece = Piece(source, range(epochs[first], epochs[stop - 1] + 1), is_kept=count <= _MOST_KEPT_EPOCHS)
+            trace.pieces.append((slice(first, stop), piece))
+    return trace, [team.submit(_measure, trace, rows, piece) for rows, piece in trace.pieces]
 
 
 def unbroken_stretches(epochs: Sequence[int]) -> list[slice]:
@@ -108,21 +137,18 @@ class EpochReader:
         return samples.reshape(len(epochs), length)
 
 
-def _fill(trace: StagingSignal, rows: slice, source: EpochReader, epochs: range) -> None:
-    samples, lost = source.read(range(epochs.start - 1, epochs.stop + 1))
-    used = trace.used[rows] = ~lost[1:-1]
-    if not used.any():
-        return
-    samples[lost] = np.nan
-    signal, count = _bridged(samples.ravel()), len(samples)
-    filtered = resampled(signal, count * SAMPLES_PER_EPOCH, _band_gains(count)).reshape(count, -1)[1:-1]
-    trace.filtered[rows] = filtered
-    if len(trace.unfiltered):
-        trace.unfiltered[rows] = resampled(signal, count * EPOCH_SAMPLES).reshape(count, -1)[1:-1]
-    power = np.abs(np.fft.rfft(filtered, norm="forward")) ** 2
+def _measure(trace: StagingSignal, rows: slice, piece: Piece) -> None:
+    samples, used = piece.read()
+    trace.used[rows] = used
+    power = np.abs(np.fft.rfft(piece.filtered(samples), norm="forward")) ** 2
     total = np.where(used, power.sum(axis=1) + 1e-12, np.nan)
     trace.amplitude_uv[rows] = np.sqrt(2 * total)
     trace.fast_share[rows] = power[:, FAST_HZ * EPOCH_S :].sum(axis=1) / total
+
+
+def _at_length(samples: Floats, length: int, gains: Floats | None = None) -> Floats:
+    """Resample each row to a length, and drop the first and the last."""
+    return resampled(samples.ravel(), len(samples) * length, gains).reshape(len(samples), length)[1:-1]
 
 
 def _bridged(samples: Floats) -> Floats:

@@ -21,8 +21,7 @@ def usable_traces(
     """Return the EEG and the EOG, each with the most complete first. Reserve EEG is included where it is needed."""
 
     def read(eeg: Sequence[Derivation], eog: Sequence[Derivation], monitor: Monitor) -> list[StagingSignal]:
-        started = [start_reading(recording, each, epochs, team, is_eeg=True) for each in eeg]
-        started += [start_reading(recording, each, epochs, team, is_eeg=False) for each in eog]
+        started = [start_reading(recording, each, epochs, team) for each in (*eeg, *eog)]
         wait_for([task for _, tasks in started for task in tasks], monitor, _STEP)
         return [trace for trace, _ in started]
 

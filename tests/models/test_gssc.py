@@ -26,7 +26,7 @@ def test_it_computes_what_the_original_networks_do(with_eog):
         by_night, _ = night_network(mixed.swapaxes(-1, 1), torch.zeros(10, 1, 256))
 
     gssc = load_gssc()
-    reading = gssc.read(gssc.encode_eeg(EEG), gssc.encode_eog(EOG) if with_eog else None)
+    reading = gssc.read(gssc.mix(gssc.encode_eeg(EEG), gssc.encode_eog(EOG) if with_eog else None))
     assert softmax(reading.epoch_logits) == pytest.approx(by_epoch[..., 0].exp().numpy(), abs=1e-4)
     assert softmax(reading.night_logits) == pytest.approx(by_night[:, 0].exp().numpy(), abs=1e-4)
 
@@ -34,16 +34,16 @@ def test_it_computes_what_the_original_networks_do(with_eog):
 def test_an_epoch_without_eog_is_read_from_its_eeg_alone():
     gssc = load_gssc()
     eeg, eog = gssc.encode_eeg(EEG[:3]), gssc.encode_eog(EOG[:3])
-    both, alone = gssc.read(eeg, eog), gssc.read(eeg)
+    both, alone = gssc.read(gssc.mix(eeg, eog)), gssc.read(gssc.mix(eeg))
     eog[1] = np.nan
     expected = np.array([both.epoch_logits[0], alone.epoch_logits[1], both.epoch_logits[2]])
-    assert gssc.read(eeg, eog).epoch_logits == pytest.approx(expected, abs=1e-4)
+    assert gssc.read(gssc.mix(eeg, eog)).epoch_logits == pytest.approx(expected, abs=1e-4)
 
 
 def test_reading_a_night_can_be_cancelled():
     gssc = load_gssc()
     with pytest.raises(Cancelled):
-        gssc.read(gssc.encode_eeg(EEG[:1]), monitor=Monitor(cancelled=lambda: True))
+        gssc.read(gssc.mix(gssc.encode_eeg(EEG[:1])), monitor=Monitor(cancelled=lambda: True))
 
 
 @pytest.mark.parametrize(
