@@ -10,8 +10,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from sleepviewer.core import Floats
 from sleepviewer.models.bundles import Arrays, part
-from sleepviewer.models.layers import linear
 from sleepviewer.models.gru import BidirectionalGru, GruCell
+from sleepviewer.models.layers import linear
 
 
 class ConvolutionShape(NamedTuple):

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sleepviewer.core import SILENT, Flags, Floats, Monitor
+from sleepviewer.models.gru import BidirectionalGru, GruCell
 from sleepviewer.models.gssc_encoder import Encoder
 from sleepviewer.models.gssc_weights import Module, read_network
-from sleepviewer.models.gru import BidirectionalGru, GruCell
 
 NAME = "GSSC 0.0.9"
 SAMPLES_PER_EPOCH = 2560
