@@ -18,6 +18,7 @@ from sleepviewer.core import (
     ReviewError,
     Rules,
     Scoring,
+    Stage,
     Start,
     Status,
     Study,
@@ -50,6 +51,26 @@ def study_of(scoring: Scoring, lab: Lab, recording: Recording | None, signals: S
     if study.type_chosen:
         return study
     return replace(study, type=_inferred_type(scoring.with_study(study), scoring.study_type, recording, signals))
+
+
+def expected_type(recording: Recording, lab: Lab) -> StudyType:
+    """Return the type of a study that nobody has staged, from its channels, its marks and its PAP pressure."""
+    marks = Scoring()
+    if recording.annotations or recording.gaps:
+        from sleepviewer.formats.scorings.reading import night_marks
+
+        marks = night_marks(recording)
+    count = recording.epoch_count
+    unstaged = dataclasses.replace(marks, stages=(None,) * count, statuses=(Status.NOT_SCORED,) * count)
+    study = study_of(unstaged, lab, recording)
+    has_pressure = any(channel.kind is Kind.PAP_PRESSURE for channel in recording.channels)
+    if study.type is not StudyType.NIGHT or not (has_pressure or any(map(tells_of_study, marks.events))):
+        return study.type
+    from sleepviewer.sensors.reading import read_pressure
+
+    # Where even unbroken sleep would leave no diagnostic period before PAP, no staging can.
+    asleep = dataclasses.replace(marks, stages=(Stage.N2,) * count, statuses=(Status.SUGGESTED,) * count)
+    return study_of(asleep, lab, recording, read_pressure(recording)).type
 
 
 def chosen(study: Study, choice: StudyChoice) -> Study:

@@ -8,6 +8,7 @@ from sleepviewer.core.lab_folder import LabFolderError
 
 COMMANDS = (
     "demo",
+    "list",
     "info",
     "join",
     "stage",

@@ -25,3 +25,11 @@ def progress_bar(title: str) -> Iterator[Monitor]:
 def print_notices(notices: Iterable[str]) -> None:
     for notice in notices:
         print(f"Notice: {notice}")
+
+
+def print_table(rows: list[tuple[str, ...]]) -> None:
+    """Print rows in aligned columns, and an empty line."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    print()

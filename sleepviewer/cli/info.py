@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from sleepviewer.cli.console import print_notices
+from sleepviewer.cli.console import print_notices, print_table
 from sleepviewer.core import FormatError, Recording
 from sleepviewer.core.derivations import standard_derivations
 from sleepviewer.formats.joining.finding import join_holding
@@ -30,17 +30,17 @@ def info(
     if as_json:
         print(json.dumps(description))
         return
-    _print_table(_summary(recording, description))
+    print_table(_summary(recording, description))
     if recording.channels:
         rows = [
             (str(position), channel.label, channel.kind, f"{channel.rate_hz:g} Hz", channel.unit or "unknown")
             for position, channel in enumerate(recording.channels)
         ]
-        _print_table([("", "Channel", "Kind", "Rate", "Unit"), *rows])
+        print_table([("", "Channel", "Kind", "Rate", "Unit"), *rows])
     texts = Counter(printable(annotation.text)[:70] for annotation in recording.annotations)
     if texts:
         more = [("", f"and {len(texts) - _MOST_TEXTS} other texts")] if len(texts) > _MOST_TEXTS else []
-        _print_table([("Count", "Annotation"), *((str(n), text) for text, n in texts.most_common(_MOST_TEXTS)), *more])
+        print_table([("Count", "Annotation"), *((str(n), text) for text, n in texts.most_common(_MOST_TEXTS)), *more])
     print_notices(description["notices"])
 
 
@@ -86,10 +86,3 @@ def _summary(recording: Recording, description: dict[str, Any]) -> list[tuple[st
         *(("Part", f"{part.name}, from {recording.start.clock(part.onset_s)}") for part in parts_of(recording)),
         ("Montage", ", ".join(description["derivations"]) or "none"),
     ]
-
-
-def _print_table(rows: list[tuple[str, ...]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
-    print()

@@ -76,6 +76,11 @@ def _changed(channel: Channel, kind: Kind, unit: str) -> Channel:
     return msgspec.structs.replace(channel, kind=kind, unit=unit, electrode="", reference="")
 
 
+def corrections_folder() -> Path:
+    """Return where the corrections are remembered."""
+    return user_folder() / "channel-corrections"
+
+
 def _store(channels: Sequence[Channel]) -> Path:
     montage = ascii([(channel.label, channel.unit) for channel in channels]).encode()
-    return user_folder() / "channel-corrections" / f"{hashlib.blake2b(montage, digest_size=12).hexdigest()}.json"
+    return corrections_folder() / f"{hashlib.blake2b(montage, digest_size=12).hexdigest()}.json"

@@ -4,7 +4,7 @@ from os import PathLike
 from pathlib import Path
 
 from sleepviewer.core import FormatError, Recording
-from sleepviewer.core.join_file import is_join, without_joined_parts
+from sleepviewer.core.join_file import JOIN_SUFFIX, is_join, without_joined_parts
 from sleepviewer.formats.channel_corrections import with_remembered_corrections
 from sleepviewer.formats.edf.header import BLOCK_BYTES, header_if_readable, looks_like_edf
 from sleepviewer.formats.edf.reader import read_edf
@@ -14,6 +14,7 @@ EDF_SUFFIXES = (".edf", ".bdf", ".rec")
 MNE_SUFFIXES = (".vhdr", ".ahdr", ".set", ".fif", ".fif.gz", ".gdf", ".cnt", ".cdt", ".mff", ".nedf", ".lay", ".eeg")
 RECORDING_SUFFIXES = EDF_SUFFIXES + MNE_SUFFIXES
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")  # a recording only where an oximeter wrote it
+_LOOKED_AT = (*RECORDING_SUFFIXES, *TABLE_SUFFIXES, JOIN_SUFFIX)
 
 # mne reads these too, but they are rare in sleep labs or mostly mean something else, so they are not looked for.
 _RARE_SUFFIXES = (".dat", ".data", ".mat", ".nxe", ".ns3", ".dap", ".sqd", ".con", ".ds", ".mefd", ".snirf")
@@ -94,13 +95,13 @@ def find_recordings(folder: Path) -> list[Path]:
 
     A join stands for its parts.
     """
-    return without_joined_parts(sorted(path for path in Path(folder).iterdir() if _is_recording(path)))
+    return without_joined_parts(sorted(path for path in Path(folder).iterdir() if is_recording(path)))
 
 
 def joins_in(folder: Path) -> list[Path]:
     """Return a folder's joins, by name."""
     try:
-        return sorted(path for path in folder.iterdir() if is_join(path) and _is_recording(path))
+        return sorted(path for path in folder.iterdir() if is_join(path) and is_recording(path))
     except OSError:
         return []
 
@@ -115,9 +116,9 @@ def scored_recordings(scoring: Recording) -> list[Path]:
         beside = sorted(scoring.path.parent.iterdir())
     except OSError:
         return []
-    if named := [path for path in beside if is_named_after(name, path.stem.lower()) and _is_recording(path)]:
+    if named := [path for path in beside if is_named_after(name, path.stem.lower()) and is_recording(path)]:
         return [max(named, key=lambda path: len(path.stem))]
-    matches = [path for path in beside if _is_recording(path) and _shares_night(scoring, path)]
+    matches = [path for path in beside if is_recording(path) and _shares_night(scoring, path)]
     # Sleep-EDF's SC4001EC-Hypnogram scores SC4001E0-PSG.
     by_prefix = ([path for path in matches if path.stem.lower()[:n] == name[:n]] for n in range(len(name), 2, -1))
     return next(filter(None, by_prefix), matches)
@@ -161,9 +162,21 @@ def _cause(path: Path, head: bytes) -> str:
     return next(known, f"it is not EDF, BDF or another known kind of recording ({' '.join(MNE_SUFFIXES)})")
 
 
-def _is_recording(path: Path) -> bool:
+def may_be_recording(name: str) -> bool:
+    """Whether a file of this name is worth asking `is_recording` about."""
+    return name.lower().endswith(_LOOKED_AT) and not name.startswith((".", "~"))
+
+
+def companion_names(name: str) -> list[str]:
+    """Return the names of the files that would hold the rest of a recording."""
+    stem, dot, ending = name.rpartition(".")
+    return [stem + suffix for suffix, main in _MAIN_SUFFIXES.items() if main == dot + ending.lower()]
+
+
+def is_recording(path: Path) -> bool:
+    """Whether a file is a recording, if a damaged one, and not a scoring or a recording's companion."""
     name = path.name.lower()
-    if name.startswith((".", "~")) or _main_file(path) != path:
+    if not may_be_recording(name) or _main_file(path) != path:
         return False
     if not name.endswith(RECORDING_SUFFIXES):
         return is_join(path) or is_oximetry(path)

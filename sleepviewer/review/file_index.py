@@ -1,4 +1,4 @@
-"""The review files in a folder, by name and by digest. A worklist asks once for every study in it."""
+"""The review files in a folder, by name and by digest."""
 
 import os
 import re
@@ -16,22 +16,25 @@ _SETTLED_S = 3  # a folder's time ticks coarsely, so a change this soon after an
 
 
 class FileIndex:
-    def __init__(self, entries: Iterable[os.DirEntry[str]] = ()) -> None:
+    def __init__(self, entries: Iterable[os.DirEntry[str]] = (), *, read_digests: bool = True) -> None:
+        self._by_folder: dict[str, list[str]] = defaultdict(list)
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._by_digest: dict[str, list[str]] = defaultdict(list)
         for entry in entries:
             if entry.name.endswith(REVIEW_SUFFIX):
                 self._by_name[recording_name(entry.name)].append(entry.path)
-                with suppress(OSError):
-                    status = entry.stat()
-                    for digest in _head(entry.path, (status.st_mtime_ns, status.st_size, status.st_ino)):
-                        self._by_digest[digest].append(entry.path)
+                self._by_folder[Path(entry.path).parent.name].append(entry.path)
+                for digest in digests_in(entry) if read_digests else ():
+                    self._by_digest[digest].append(entry.path)
 
     def __bool__(self) -> bool:
         return bool(self._by_name)
 
     def named_after(self, recording_file: str) -> list[Path]:
         return sorted(map(Path, self._by_name.get(recording_file, ())))
+
+    def in_folders(self, names: Iterable[str]) -> list[Path]:
+        return sorted(Path(path) for name in names for path in self._by_folder.get(name, ()))
 
     def with_any_of(self, digests: Iterable[str]) -> list[Path]:
         return sorted({Path(path) for digest in digests for path in self._by_digest.get(digest, ())})
@@ -40,6 +43,15 @@ class FileIndex:
 def recording_name(review_file: str) -> str:
     """Return the name of the recording that a review file is named after."""
     return review_file.rsplit(".", 3)[0]
+
+
+def digests_in(review: os.DirEntry[str]) -> frozenset[str]:
+    """Return the digests by which a review knows its recording; none where the file cannot be read."""
+    with suppress(OSError):
+        status = review.stat()
+        if review.is_file():
+            return _head(review.path, (status.st_mtime_ns, status.st_size, status.st_ino))
+    return frozenset()
 
 
 def index_of(folder: Path, *, in_subfolders: bool = False) -> FileIndex:

@@ -4,18 +4,27 @@ import os
 import zlib
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from sleepviewer.core import Recording, SleepviewerError
 from sleepviewer.core.files import file_name_part, user_folder
 from sleepviewer.core.sample_marks import sample_marks
 from sleepviewer.formats.recordings import find_recordings, open_recording
 from sleepviewer.review.document import ReviewDocument, ReviewedRecording, UnreadableReview, read_document
-from sleepviewer.review.file_index import REVIEW_SUFFIX, index_of, recording_name
+from sleepviewer.review.file_index import REVIEW_SUFFIX, FileIndex, index_of, recording_name
 from sleepviewer.review.recognising import folder_checksum, followed, is_review_of
 
 
 class ForeignReview(UnreadableReview):
     """A review was made for another recording. That one may yet come back for it."""
+
+
+class ReviewIndexes(NamedTuple):
+    """Where a recording's reviews are looked for."""
+
+    named: FileIndex  # beside it, by their names
+    loose: FileIndex  # beside it, by their digests
+    spares: FileIndex
 
 
 def read_review_of(recording: Recording, path: Path) -> ReviewDocument:
@@ -40,7 +49,11 @@ def is_scorers_file(path: Path, scorer: str) -> bool:
 
 def spare_folder(recording: Recording) -> Path:
     """Return where this night's reviews go while they cannot be written beside the recording."""
-    return user_folder() / "reviews" / file_name_part(recording.fingerprint)
+    return _spares_root() / file_name_part(recording.fingerprint)
+
+
+def _spares_root() -> Path:
+    return user_folder() / "reviews"
 
 
 def prepare_spare_folder(recording: Recording) -> None:
@@ -51,15 +64,22 @@ def prepare_spare_folder(recording: Recording) -> None:
         os.utime(folder.parent)
 
 
-def review_files(recording: Recording) -> list[Path]:
+def spare_index() -> FileIndex:
+    """Return the reviews in this login's folder."""
+    return index_of(_spares_root(), in_subfolders=True)
+
+
+def review_files(recording: Recording, indexes: ReviewIndexes | None = None) -> list[Path]:
     """Return the files that are named after a recording, and those of its reviews that lie under another name."""
-    beside = index_of(recording.path.absolute().parent)
-    all_spares = index_of(spare_folder(recording).parent, in_subfolders=True)
-    named = beside.named_after(recording.path.name)
+    if indexes is None:
+        beside = index_of(recording.path.absolute().parent)
+        indexes = ReviewIndexes(beside, beside, spare_index())
+    named = indexes.named.named_after(recording.path.name)
     spares = sorted(spare_folder(recording).glob(f"*{REVIEW_SUFFIX}"))
-    digests = _digests_of(recording) if beside or all_spares else set()
-    strays = [path for path in beside.with_any_of(digests) if path not in named and _was_left_behind(path, recording)]
-    earlier = [path for path in all_spares.with_any_of(digests) if path not in spares]
+    digests = digests_of(recording) if indexes.loose or indexes.spares else set()
+    loose = indexes.loose.with_any_of(digests)
+    strays = [path for path in loose if path not in named and _was_left_behind(path, recording)]
+    earlier = [path for path in indexes.spares.with_any_of(digests) if path not in spares]
     return [*named, *strays, *spares, *(path for path in earlier if _is_earlier_spare(path, recording))]
 
 
@@ -85,7 +105,8 @@ def _first_that_fits(paths: list[Path], reviewed: ReviewedRecording) -> Recordin
     return None
 
 
-def _digests_of(recording: Recording) -> set[str]:
+def digests_of(recording: Recording) -> set[str]:
+    """Return the digests of which the top of any review of this recording holds one."""
     with suppress(SleepviewerError):
         first = next(sample_marks(recording), None)
         return {recording.fingerprint, first.digest} if first else {recording.fingerprint}

@@ -25,11 +25,13 @@ def saved_documents(recording: Recording, *, skip_unreadable: bool = False) -> l
     return documents
 
 
-def saved_and_unreadable(recording: Recording) -> tuple[list[ReviewDocument], dict[Path, UnreadableReview]]:
+def saved_and_unreadable(
+    recording: Recording, paths: Sequence[Path] | None = None
+) -> tuple[list[ReviewDocument], dict[Path, UnreadableReview]]:
     """Return the reviews as `saved_documents` does, and why each of the night's other review files cannot be read."""
     by_scorer: dict[str, dict[Path, ReviewDocument]] = {}
     unreadable = {}
-    for path in review_files(recording):
+    for path in review_files(recording) if paths is None else paths:
         try:
             document = read_review_of(recording, path)
             by_scorer.setdefault(document.scorer.casefold(), {})[path] = document

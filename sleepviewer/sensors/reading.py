@@ -53,6 +53,13 @@ def read_oximetry(recording: Recording) -> Signals:
     return Signals(recording.second_count, spo2=spo2, gaps=recording.gaps)
 
 
+def read_pressure(recording: Recording) -> Signals:
+    """Return the PAP pressure alone, for work that needs nothing else."""
+    derivations = [one for one in standard_derivations(recording.channels) if one.kind is Kind.PAP_PRESSURE]
+    pressure, ipap = _pressures([read_trend(recording, one) for one in derivations])
+    return Signals(recording.second_count, pressure=pressure, ipap=ipap, gaps=recording.gaps)
+
+
 def read_signals(recording: Recording, monitor: Monitor = SILENT) -> Signals:
     """Read the slow channels, and judge every sensor."""
     derivations = standard_derivations(recording.channels)

@@ -17,8 +17,8 @@ from sleepviewer.formats.recordings import find_recordings
 from sleepviewer.formats.scorings.finding import scorings_beside
 from sleepviewer.formats.scorings.reading import embedded_scoring, read_scoring
 from sleepviewer.formats.scorings.writing import write_scoring
+from sleepviewer.review.listing.scanning import list_studies
 from sleepviewer.review.manual import Edit
-from sleepviewer.review.worklist import list_studies
 from tests.edf_bytes import edf_bytes, signal
 from tests.formats.test_oximeter import write_table
 from tests.recordings import START, noise_signals, set_header, sine, write_edf
@@ -242,9 +242,7 @@ def test_a_joined_night_counts_once_and_keeps_its_review_when_it_moves_and_grows
     folder = folder.rename(tmp_path / "moved")
     write_part(folder / "c.edf", 480)
     assert run("join", folder / "night.joined.json")[0] == 0
-    assert [(each.path.name, each.detail) for each in list_studies(folder)] == [
-        ("night.joined.json", "ab: 1 of 22 epochs")
-    ]
+    assert [(each.file, each.detail) for each in list_studies(folder)] == [("night.joined.json", "ab: 1 of 22 epochs")]
     assert "only a part" in "".join(run("info", folder / "b.edf")[1:])
     assert run("report", folder, "-o", tmp_path / "reports")[0] == 0
     assert [path.name for path in (tmp_path / "reports").glob("*.pdf")] == ["night.joined_report.pdf"]
@@ -268,7 +266,7 @@ def test_a_signed_joined_night_reports_as_signed(parts, tmp_path, run):
         assert review.scoring().signature.marks
     assert run("report", join, "-o", tmp_path / "report.json")[0] == 0
     assert json.loads((tmp_path / "report.json").read_text())["tst_min"] == 6
-    assert list_studies(join.parent)[0].state == "Signed"
+    assert list_studies(join.parent)[0].state == "scored"
 
 
 @pytest.mark.parametrize(("onset_s", "status"), [(240, Status.SCORED), (250, Status.SUGGESTED)])

@@ -7,7 +7,7 @@ from sleepviewer.core import EventType, StudyType
 from sleepviewer.gui.painting import MARGIN_PX
 from sleepviewer.indices.time_off import TimeOff
 from sleepviewer.review import edits
-from sleepviewer.review.worklist import study_of
+from sleepviewer.review.listing.scanning import list_studies
 from sleepviewer.simulation.home import write_simulated_home_test
 from sleepviewer.simulation.night import write_simulated_night
 from tests.gui.technician import NO_KEY
@@ -48,7 +48,7 @@ def test_the_overview_trims_and_marks_by_dragging(at_home):
     assert taken_off(at_home, *causes) == expected
     at_home.press("Ctrl+Z")
     at_home.wait(lambda: taken_off(at_home, *causes) == expected[:3])
-    assert "epoch" not in study_of(at_home.review.recording.path).detail
+    assert "epoch" not in list_studies(at_home.review.recording.path.parent)[0].detail
 
 
 def test_the_traces_trim_and_mark_by_dragging_and_by_keys(at_home):

@@ -14,8 +14,8 @@ from sleepviewer.formats.scorings.writing import write_scoring
 from sleepviewer.gui.dialogs.training import ResultDialog
 from sleepviewer.review import edits
 from sleepviewer.review.importing import import_scoring
+from sleepviewer.review.listing.entry import State
 from sleepviewer.review.saved import saved_scorings
-from sleepviewer.review.worklist import State
 from sleepviewer.training.binary_metrics import BinaryMetrics
 from sleepviewer.training.lab.reports import BreathingComparison, BreathingReport, LabReport
 from tests.predictions import prediction_of
@@ -145,9 +145,9 @@ def test_the_worklist_stages_upcoming_studies_and_opens_one(technician, tmp_path
     score_as(paths[0], "cd", ["W"])
     at = technician(tmp_path)
     table = at.window.centralWidget().table
-    at.wait(lambda: [study.state for study in table.rows] == [State.IN_REVIEW, State.NEW])
+    at.wait(lambda: [study.entry.state for study in table.rows] == [State.IN_REVIEW, State.NEW])
     at.click("Stage the new", at.window.centralWidget())
-    at.wait(lambda: table.rows[1].state == State.STAGED)
+    at.wait(lambda: table.rows[1].entry.state == State.STAGED)
     table.selectRow(1)
     at.click("Open", at.window.centralWidget())
     assert at.state.recording.path == paths[1] and at.review.is_staged

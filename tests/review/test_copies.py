@@ -12,8 +12,9 @@ from sleepviewer import open_recording, open_review
 from sleepviewer.core import ReviewError
 from sleepviewer.review import edits
 from sleepviewer.review.document import read_document
+from sleepviewer.review.listing.entry import State
+from sleepviewer.review.listing.scanning import list_studies
 from sleepviewer.review.saved import saved_documents
-from sleepviewer.review.worklist import State, list_studies
 from tests.faults import failing_writes
 from tests.review.test_following import decided, score
 
@@ -106,4 +107,4 @@ def test_someone_elses_empty_file_does_not_hide_from_the_worklist_that_a_night_i
     assert list_studies(night.parent)[0].state is State.DAMAGED
     review.sign()
     (study,) = list_studies(night.parent)
-    assert study.state is State.SIGNED and "night.edf.cd.review.json is damaged" in study.detail
+    assert study.state is State.SCORED and "night.edf.cd.review.json is damaged" in study.detail

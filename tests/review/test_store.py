@@ -16,8 +16,9 @@ from sleepviewer import open_recording, open_review
 from sleepviewer.core import Event, EventType, ReviewError
 from sleepviewer.review import edits, event_edits
 from sleepviewer.review.document import UnreadableReview, encode, read_document
+from sleepviewer.review.listing.entry import State
+from sleepviewer.review.listing.scanning import list_studies
 from sleepviewer.review.saved import saved_scorings, scoring_of
-from sleepviewer.review.worklist import State, list_studies
 from tests.faults import failing_writes
 from tests.predictions import prediction_of
 from tests.recordings import noise_signals, write_edf
@@ -177,7 +178,7 @@ def test_the_worklist_tells_how_far_each_study_is(tmp_path):
         State.NEW,
         State.STAGED,
         State.IN_REVIEW,
-        State.SIGNED,
+        State.SCORED,
         State.UNREADABLE,
     ]
     assert (studies[2].detail, studies[2].duration_s) == ("ab: 1 of 6 epochs", 180)

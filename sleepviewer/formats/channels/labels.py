@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -35,6 +36,12 @@ class _OtherLabels(NamedTuple):
 
 def recognised(channels: Sequence[Channel]) -> tuple[Channel, ...]:
     """Return the channels of one file with their kind, electrode and reference. What cannot be told is unknown."""
+    return _recognised(tuple(channels))
+
+
+@lru_cache(maxsize=64)
+def _recognised(channels: tuple[Channel, ...]) -> tuple[Channel, ...]:
+    """A lab's thousands of recordings have a few montages."""
     context = _context({_folded(channel.label) for channel in channels})
     return tuple(replace(channel, **_site(channel, context)._asdict()) for channel in channels)
 

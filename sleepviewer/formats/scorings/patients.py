@@ -47,6 +47,16 @@ def share_identifier(one: Patient, other: Patient) -> bool:
     return _match_identifiers(one, other) is Match.SAME and match_patients(one, other) is Match.SAME
 
 
+def identifier_key(patient: Patient) -> str:
+    """Return an ID as it is compared, without separators or leading zeros. A placeholder gives an empty one."""
+    return "" if is_placeholder(patient.identifier) else "".join(_identifier_parts(patient))
+
+
+def is_linked(one: Patient, other: Patient) -> bool:
+    """Whether two studies count as one patient's. Relatives may share a name and an ID, but no birth date."""
+    return share_identifier(one, other) and _match_births(one.birth_date, other.birth_date) is not Match.DIFFERENT
+
+
 def _match_identifiers(one: Patient, other: Patient) -> Match:
     first, second = _identifier_parts(one), _identifier_parts(other)
     if not first or not second:

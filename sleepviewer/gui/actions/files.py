@@ -44,7 +44,8 @@ def _join_files(context: Context) -> None:
 
 
 def _show_worklist(context: Context) -> None:
-    context.show_worklist(context.state.recording.path.parent)
+    beside, last = context.state.recording.path.absolute().parent, context.folder
+    context.show_worklist(last if last and beside.is_relative_to(last.absolute()) else beside)
 
 
 def _open_demo(context: Context, name: str = "night") -> None:

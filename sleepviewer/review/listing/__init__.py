@@ -1,0 +1,1 @@
+"""The worklist: the studies under a folder, and how far each has come."""

@@ -1,0 +1,49 @@
+import shutil
+
+from PySide6.QtTest import QTest
+
+from sleepviewer.gui import worklist
+from tests.studies import signed_study, small_study
+
+
+def files(page):
+    return [study.entry.file for study in page.table.rows]
+
+
+def test_the_worklist_is_searched_sorted_narrowed_and_opened_by_keys(technician, tmp_path):
+    signed_study(tmp_path / "2023" / "a.edf", year=2023)
+    small_study(tmp_path / "2024" / "b.edf", seed=1, year=2024, code="P2")
+    small_study(tmp_path / "2025" / "c.edf", seed=2, year=2025)
+    at = technician(tmp_path, stage_on_opening=False)
+    page = at.window.centralWidget()
+    at.wait(lambda: page.summary.text() == "2 new, 1 scored")
+    assert files(page) == ["2025/c.edf", "2024/b.edf", "2023/a.edf"]
+    at.press("Ctrl+H")
+    assert files(page) == ["2025/c.edf", "2023/a.edf"]
+    at.press("Esc", "Alt+1")
+    assert files(page) == ["2023/a.edf", "2024/b.edf", "2025/c.edf"]
+    page.filters.state.setCurrentText("New")
+    QTest.keyClicks(page.filters.first_date, "2025")
+    at.wait(lambda: page.summary.text() == "1 of 3: 1 new")
+    at.press("Esc", "P", "2")
+    at.wait(lambda: files(page) == ["2024/b.edf"])
+    at.press("Down", "Return")
+    at.wait(lambda: at.window.has_review)
+    assert at.state.recording.path.name == "b.edf"
+
+    at.press("Ctrl+W")
+    page = at.window.centralWidget()
+    at.wait(lambda: page.summary.text() == "1 of 3: 1 new")
+    (tmp_path / "2025" / "c.edf").unlink()
+    at.press("Esc", "F5")
+    at.wait(lambda: files(page) == ["2023/a.edf", "2024/b.edf"])
+
+
+def test_a_long_list_is_finished_apart_from_the_window(technician, tmp_path, monkeypatch):
+    monkeypatch.setattr(worklist, "_FIRST_ROWS", 2)
+    night = small_study(tmp_path / "a.edf")
+    for number in range(4):
+        shutil.copy(night, tmp_path / f"{number}.edf")
+    at = technician(tmp_path)
+    at.wait(lambda: at.window.centralWidget().summary.text() == "5 new")
+    assert len(files(at.window.centralWidget())) == 5
