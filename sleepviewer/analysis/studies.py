@@ -37,6 +37,11 @@ def age_group_of(patient: Patient, start: Start, rules: Rules) -> AgeGroup:
     return AgeGroup.CHILD if age_years is not None and age_years < rules.adult_rules_from_years else AgeGroup.ADULT
 
 
+def age_group_after(age_group: AgeGroup, before: Patient, after: Patient, start: Start, rules: Rules) -> AgeGroup:
+    """Return whose rules hold once a birth date is corrected. Those that were chosen against the age stay."""
+    return age_group_of(after, start, rules) if age_group is age_group_of(before, start, rules) else age_group
+
+
 def tells_of_study(event: Event) -> bool:
     """Whether one of the night's notes bears on the type of study, or on its periods."""
     from sleepviewer.indices.treatment import is_treatment_note

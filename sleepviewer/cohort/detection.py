@@ -30,6 +30,7 @@ from sleepviewer.formats.recordings import open_recording
 from sleepviewer.formats.scorings.options import NO_CHOICES, ReadOptions
 from sleepviewer.formats.scorings.sparing import refuse_to_replace_scoring
 from sleepviewer.formats.scorings.writing import ending_of, write_scoring
+from sleepviewer.review.details import corrected_recording, with_night_details
 from sleepviewer.review.document import read_document
 from sleepviewer.review.file_index import REVIEW_SUFFIX
 from sleepviewer.review.saved import saved_documents
@@ -103,7 +104,11 @@ def _detected(
     recording: Recording, given: Path | None, job: DetectJob, monitor: Monitor, *, by_minute: bool
 ) -> tuple[Scoring, ApneaMinutes | None]:
     analysis = NightAnalysis(recording, job.lab)
-    scoring = counted_scoring(given, analysis, job.options) if given else _staged(analysis, job, monitor.part(0, 0.5))
+    if given:
+        scoring = counted_scoring(given, analysis, job.options)
+    else:
+        staged = _staged(NightAnalysis(corrected_recording(recording), job.lab), job, monitor.part(0, 0.5))
+        scoring = with_night_details(staged, recording)
     scoring = analysis.settled(replace(scoring, signature=None), job.choice)
     found = analysis.detect(scoring, monitor=monitor.part(0 if given else 0.5, 1))
     reviewed = _reviewed_events(given, recording, scoring.scorer) if given else ()

@@ -10,6 +10,7 @@ import msgspec
 from sleepviewer import __version__
 from sleepviewer.cohort.job import CohortNight, Job
 from sleepviewer.core.files import RESOURCES
+from sleepviewer.review.details import night_detail_changes
 from sleepviewer.review.locating import review_files
 from sleepviewer.review.sources import recording_at
 
@@ -23,6 +24,7 @@ def signature_of(job: Job, night: CohortNight) -> str:
     parts: list[object] = [_software(), job, night.source.name, *_contents(night.source)]
     if recording := recording_at(night.source):
         parts += [recording.fingerprint, recording.channels]  # the channels as the user has corrected them
+        parts += night_detail_changes(recording)
     for path in job.other_inputs(night):
         parts += _contents(path)
         if path.is_file() and (reviewed := recording_at(path)):

@@ -15,6 +15,7 @@ from sleepviewer.core.files import refuse_to_overwrite
 from sleepviewer.formats.recordings import open_recording
 from sleepviewer.formats.scorings.stage_lists import unreviewed_tag
 from sleepviewer.formats.scorings.writing import ending_of, write_scoring
+from sleepviewer.review.details import corrected_recording
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,11 @@ class StageJob:
         """Stages alone say nothing of how events are counted, so the scoring carries only what the user chose."""
         if self.choice.type is StudyType.HOME:
             raise SleepviewerError("a home test has no stages; `detect` suggests its events, and `report` reports it")
-        scoring = NightAnalysis(recording, self.lab).staged(self.eeg, self.eog, monitor)
+        corrected = corrected_recording(recording)
+        scoring = NightAnalysis(corrected, self.lab).staged(self.eeg, self.eog, monitor)
         notices = tuple(dict.fromkeys((*recording.notices, *scoring.notices)))
         study_type, age_group = self.choice.type, self.choice.age_group
-        if age_group is AgeGroup.CHILD or is_minor(recording.patient, recording.start):
+        if age_group is AgeGroup.CHILD or is_minor(corrected.patient, recording.start):
             notices = (*notices, STAGER_NOT_CHECKED)
         return replace(
             scoring, study_type=study_type, type_chosen=bool(study_type), age_group=age_group, notices=notices

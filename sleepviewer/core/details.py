@@ -11,6 +11,19 @@ from sleepviewer.core.recording import Patient
 
 MAX_DETAIL_LETTERS = 4000
 _Text = Annotated[str, Meta(max_length=MAX_DETAIL_LETTERS)]
+DETAIL_LABELS = {
+    "name": "Name",
+    "identifier": "ID",
+    "birth_date": "Birth date",
+    "sex": "Sex",
+    "height_cm": "Height",
+    "weight_kg": "Weight",
+    "epworth_score": "Epworth score",
+    "indication": "Indication",
+    "medication": "Medication",
+    "referrer": "Referrer",
+    "order_number": "Order number",
+}
 _PATIENT_FIELDS = ("name", "identifier", "sex", "birth_date")
 
 
@@ -60,4 +73,4 @@ def corrected_patient(header: Patient, changes: Sequence[DetailChange]) -> Patie
 def merged_changes(*histories: Iterable[DetailChange]) -> tuple[DetailChange, ...]:
     """Return the changes of several reviews as one history."""
     changes = {change for history in histories for change in history}
-    return tuple(sorted(changes, key=lambda change: (change.time, change.field, change.scorer)))
+    return tuple(sorted(changes, key=lambda change: (change.time, change.field, change.scorer, str(change.value))))

@@ -1,5 +1,6 @@
 """An open recording: its description in memory, its samples on disk."""
 
+import copy
 import datetime as dt
 import hashlib
 import math
@@ -113,6 +114,12 @@ class Recording:
     def second_count(self) -> int:
         """The number of whole seconds."""
         return int(self.duration_s + _ROUNDING)
+
+    def with_patient(self, patient: Patient) -> "Recording":
+        """Return the recording under corrected details. `dataclasses.replace` would read all its annotations."""
+        corrected = copy.copy(self)
+        object.__setattr__(corrected, "patient", patient)
+        return corrected
 
     def read(self, channel: int, start_s: float, stop_s: float, dtype: DTypeLike = np.float64) -> Floats:
         """Return the samples from `start_s` up to `stop_s`: voltages in microvolts, NaN in gaps and past the ends."""

@@ -8,7 +8,7 @@ from msgspec import Struct
 from sleepviewer.core.arrays import Floats
 from sleepviewer.core.arrhythmias import NO_ANSWERS, ArrhythmiaAnswers
 from sleepviewer.core.chosen_pages import ChosenPage
-from sleepviewer.core.details import DetailChange, StudyDetails, details_of
+from sleepviewer.core.details import DetailChange, StudyDetails, corrected_patient, details_of
 from sleepviewer.core.estimate import OneSensorEstimate
 from sleepviewer.core.events import PASS_TYPES, Event, EventType, Pass
 from sleepviewer.core.interpretation import Countersignature, ResultStatus, standing
@@ -71,6 +71,7 @@ class Scoring:
     start: Start = field(default_factory=Start)
     patient: Patient = field(default_factory=Patient)  # with the corrections in `detail_changes`
     detail_changes: tuple[DetailChange, ...] = ()
+    uncorrected_patient: Patient | None = None  # the header's, where there are such changes
     probabilities: Floats | None = None  # epochs × MODEL_STAGES; NaN where the model gave none
     scorer: str = ""
     earlier_scorers: tuple[str, ...] = ()  # whose decisions the scorer took over
@@ -119,6 +120,17 @@ class Scoring:
     @property
     def details(self) -> StudyDetails:
         return details_of(self.patient, self.detail_changes)
+
+    @property
+    def header_patient(self) -> Patient:
+        """The patient as the recording names them, which is what files are matched by."""
+        return self.uncorrected_patient or self.patient
+
+    def with_details(self, header: Patient, changes: tuple[DetailChange, ...]) -> "Scoring":
+        if not changes:
+            return self
+        patient = corrected_patient(header, changes)
+        return replace(self, patient=patient, uncorrected_patient=header, detail_changes=changes)
 
     @property
     def countersignature(self) -> Countersignature | None:

@@ -10,6 +10,7 @@ from sleepviewer.gui.threads import serial_executor
 from sleepviewer.review.document import ReviewDocument
 from sleepviewer.review.recognising import has_grown
 from sleepviewer.review.review import Review
+from sleepviewer.review.saved import saved_documents
 
 _POSITION_DELAY_MS = 300
 _RETRY_MS = 2000
@@ -18,13 +19,17 @@ _PATIENCE_S = 15
 
 class Autosave(QObject):
     changed = Signal()
+    _written = Signal(int)  # the revision
 
     def __init__(self, review: Review, parent: QObject) -> None:
         super().__init__(parent)
         self.error = ""  # why the last save failed
         self.can_move_home = False
         self.has_recording_grown = False
+        self.is_changed_elsewhere = False  # of a signed review, which others may countersign, return or amend
         self._review = review
+        self._stamps: object = None  # of its files, at the last look
+        self._written.connect(self._release)
         self._recording_bytes = 0  # at the last look
         self._writer = serial_executor("autosave")
         self._waiting: Future[None] | None = None
@@ -67,7 +72,7 @@ class Autosave(QObject):
 
     def _submit(self) -> None:
         self._due.stop()
-        if not self._review.locked_out:
+        if self._review.is_writer:
             if self._waiting:
                 self._waiting.cancel()
             self._waiting = self._writer.submit(self._write, self._review.document())
@@ -78,10 +83,27 @@ class Autosave(QObject):
         try:
             store.save(document)
             self.error = ""
+            self._written.emit(document.revision)
         except Exception as error:  # whatever the cause, the scorer must know that the work is not on disk
             self.error = str(error) if isinstance(error, ReviewError) else f"The review could not be saved: {error!r}"
         if (self.error, store.path) != before:
             self.changed.emit()
+
+    def _release(self, revision: int) -> None:
+        if self._review.signed and self._review.is_writer and revision == self._review.revision and self.flush():
+            self._review.release()
+
+    def _look_for_signatures(self) -> None:
+        """The review is read only where its files have changed."""
+        review = self._review
+        stamps, revision = review.store.stamps(), review.revision
+        if stamps != self._stamps:
+            self._stamps = stamps
+            documents = saved_documents(review.recording, skip_unreadable=True)
+            saved = next((each for each in documents if each.scorer == review.scorer), None)
+            if saved and not review.has_signatures_of(saved) and revision == review.revision and review.signed:
+                self.is_changed_elsewhere = True
+                self.changed.emit()
 
     def _look_for_growth(self) -> None:
         """The header is read only where the file's size has changed."""
@@ -96,15 +118,19 @@ class Autosave(QObject):
     def _look_again(self) -> None:
         if not self.has_recording_grown and not self.error:
             self._writer.submit(self._look_for_growth)
+        if self._review.signed and not self._review.is_writer and not self.is_changed_elsewhere:
+            self._writer.submit(self._look_for_signatures)
         if self.error:
             self._submit()
-        elif self._review.store.why_spare and not self._review.locked_out:
+        elif self._review.store.why_spare and self._review.is_writer:
             self._writer.submit(self._return_home, self._review.document())
 
     def _return_home(self, document: ReviewDocument) -> None:
         """Go back unasked, unless other work has been saved there meanwhile."""
         store = self._review.store
         store.try_to_return(document)
+        if not store.why_spare:
+            self._written.emit(document.revision)
         possible = bool(store.why_spare) and store.can_move_home()
         if possible != self.can_move_home or not store.why_spare:
             self.can_move_home = possible

@@ -67,6 +67,7 @@ def _carried_over(recording: Recording, part: PlacedFile, document: ReviewDocume
             # A second copy would bring back what has been deleted since the first.
             if all(entry.text != summary for entry in review.log):
                 review.adopt_recording_marks()
+                review.take_details(document.detail_changes)
                 review.apply(_shifted_entries(review, part, document))
                 review.apply(carry_videos(review, document.entries.videos, part.onset_s))
                 review.apply(_shifted_nap(review, part, document))

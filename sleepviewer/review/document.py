@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from sleepviewer.core import MODEL_STAGES, Event, Pass, Patient, Prediction, ReviewError, Signature, Stage, Start
 from sleepviewer.core.details import DetailChange, details_of
 from sleepviewer.core.events import PASS_TYPES
-from sleepviewer.core.interpretation import Countersignature, Interpretation, standing
+from sleepviewer.core.interpretation import Countersignature, standing
 from sleepviewer.core.recording import study_key
 from sleepviewer.core.sample_marks import SampleMark
 from sleepviewer.detection.candidates import AdaptedCandidates, Candidates
@@ -81,7 +81,6 @@ class ReviewDocument(FormatHeader, frozen=True, kw_only=True):
     signatures: tuple[Signature, ...] = ()
     amendments: tuple[LogEntry, ...] = ()
     countersignatures: tuple[Countersignature, ...] = ()
-    draft: Interpretation = Interpretation()  # what the physician last typed
     returned: LogEntry | None = None  # the physician's note, until the scorer signs again
     detail_changes: tuple[DetailChange, ...] = ()
     log: tuple[LogEntry, ...] = ()
@@ -166,7 +165,8 @@ def _check_ranges(document: ReviewDocument) -> None:
         raise ValueError("it names an epoch that the recording does not have")
     if len(document.suggestions) != count or (imported and len(imported.stages) != count):
         raise ValueError("its suggestions do not cover the recording")
-    details_of(document.recording.patient, document.detail_changes)
+    for change in document.detail_changes:
+        details_of(document.recording.patient, [change])
     _check_events(document.events)
     _check_events(document.detections.events if document.detections else ())
     _check_candidates(document)

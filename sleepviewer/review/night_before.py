@@ -7,14 +7,16 @@ from pathlib import Path
 
 from sleepviewer.analysis.night import NightAnalysis
 from sleepviewer.core import Recording, ReviewError, Scoring, SleepviewerError, Start, Status, StudyType
+from sleepviewer.core.details import corrected_patient
 from sleepviewer.core.night_before import NightBefore
 from sleepviewer.formats.edf.header import header_if_readable
-from sleepviewer.formats.edf.identity import patient_of
+from sleepviewer.formats.edf.identity import start_of
 from sleepviewer.formats.recordings import find_recordings, is_edf, open_recording
 from sleepviewer.formats.scorings.finding import scorings_beside
 from sleepviewer.formats.scorings.options import NO_CHOICES
 from sleepviewer.formats.scorings.patients import Match, match_patients, share_identifier
 from sleepviewer.indices.sleep import summarise_sleep
+from sleepviewer.review.details import corrected_recording
 from sleepviewer.review.sources import NotScored, counted_scoring
 
 # From the start of the night's recording to the first nap.
@@ -26,7 +28,7 @@ def with_night_before(scoring: Scoring, day: NightAnalysis) -> Scoring:
     """Return a settled MSLT with the night that lies beside it now. What was chosen or signed stays as it is."""
     if scoring.study_type is not StudyType.MSLT or scoring.night_before_chosen or scoring.signature or scoring.blind:
         return scoring
-    return replace(scoring, night_before=_found_night(day, scoring.lights.off_s or 0))
+    return replace(scoring, night_before=_found_night(day, scoring))
 
 
 def attached_night(path: Path, day: NightAnalysis, first_nap_s: float) -> NightBefore:
@@ -34,16 +36,20 @@ def attached_night(path: Path, day: NightAnalysis, first_nap_s: float) -> NightB
     night = open_recording(path)
     if night.path.resolve() == day.recording.path.resolve():
         raise ReviewError(f"{path.name} is this study itself; choose the recording of the night before")
-    if match_patients(night.patient, day.recording.patient) is Match.DIFFERENT:
+    if (
+        match_patients(corrected_recording(night).patient, corrected_recording(day.recording).patient)
+        is Match.DIFFERENT
+    ):
         raise ReviewError(f"{path.name} is of another patient than {day.recording.path.name}")
     if _leads_up_to(night.start, day.recording.start, first_nap_s) is False:
         raise ReviewError(f"{path.name} began on {night.start.date} at {night.start.clock(0)}, not the night before")
     return _summary(night, day)
 
 
-def _found_night(day: NightAnalysis, first_nap_s: float) -> NightBefore | None:
+def _found_night(day: NightAnalysis, naps: Scoring) -> NightBefore | None:
     """It takes the patient's ID and the dates. Where two scored recordings fit, neither is taken."""
-    recording, found = day.recording, []
+    recording = day.recording.with_patient(corrected_patient(day.recording.patient, naps.detail_changes))
+    first_nap_s, found = naps.lights.off_s or 0, []
     if not recording.start.real_date or not share_identifier(recording.patient, recording.patient):
         return None
     with suppress(SleepviewerError, OSError):
@@ -56,14 +62,13 @@ def _found_night(day: NightAnalysis, first_nap_s: float) -> NightBefore | None:
 
 
 def _of_same_patient(path: Path, day: Recording) -> Recording | None:
-    """The header spares the opening of other patients' nights."""
+    """The header spares the opening of other days' nights. It cannot rule out a patient, whose ID may be typed."""
     header = header_if_readable(path) if is_edf(path) else None
-    if path.resolve() == day.path.resolve() or (
-        header and not share_identifier(patient_of(header.fields), day.patient)
-    ):
+    date = start_of(header.fields, 0)[0].real_date if header else None
+    if path.resolve() == day.path.resolve() or (date and day.start.date and abs((day.start.date - date).days) > 1):
         return None
     night = open_recording(path)
-    return night if share_identifier(night.patient, day.patient) else None
+    return night if share_identifier(corrected_recording(night).patient, day.patient) else None
 
 
 def _leads_up_to(night: Start, day: Start, first_nap_s: float) -> bool | None:

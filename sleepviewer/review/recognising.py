@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from sleepviewer.analysis.studies import age_group_of
 from sleepviewer.core import Prediction, Recording
+from sleepviewer.core.details import corrected_patient
 from sleepviewer.core.join_file import is_join
 from sleepviewer.core.sample_marks import has_marks, sample_marks
 from sleepviewer.formats.edf.reader import had_fingerprint, read_edf
@@ -59,8 +60,9 @@ def followed(document: ReviewDocument, recording: Recording) -> ReviewDocument:
             f"{recording.epoch_count}; wait until it is wholly copied, or put the whole recording back"
         )
     entries, rules = document.entries, document.entries.study.rules
-    if not document.signed and entries.study.age_group is age_group_of(reviewed.patient, reviewed.start, rules):
-        study = replace(entries.study, age_group=age_group_of(recording.patient, recording.start, rules))
+    before, after = (corrected_patient(each.patient, document.detail_changes) for each in (reviewed, recording))
+    if not document.signed and entries.study.age_group is age_group_of(before, reviewed.start, rules):
+        study = replace(entries.study, age_group=age_group_of(after, recording.start, rules))
         entries = replace(entries, study=study)
     now = replace(described(recording), marks=reviewed.marks, folder=reviewed.folder, first_key=reviewed.study_key)
     document = replace(document, recording=now, entries=entries)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sleepviewer.core import Event, Recording, Scoring, Stage, Status
-from sleepviewer.core.details import corrected_patient
 from sleepviewer.core.errors import describe
 from sleepviewer.detection.event_suggestions import EventSuggestions
 from sleepviewer.detection.merging import new_suggestions
@@ -18,7 +17,7 @@ from sleepviewer.review.manual import NightEntries
 
 
 def saved_documents(recording: Recording, *, skip_unreadable: bool = False) -> list[ReviewDocument]:
-    """Return every scorer's review of a night: the signed ones first, and otherwise the last one changed."""
+    """Return every scorer's review of a night: the final and the signed first, and then the last one changed."""
     documents, unreadable = saved_and_unreadable(recording)
     if unreadable and not skip_unreadable:
         raise next(iter(unreadable.values()))
@@ -44,17 +43,22 @@ def saved_and_unreadable(
 
 
 def other_signer(recording: Recording, scorer: str) -> str | None:
-    """Return who signed a night, unless nobody or this scorer has."""
+    """Return who signed a night, unless nobody or this scorer has. A review that they returned counts as signed."""
     if all(is_scorers_file(path, scorer) for path in review_files(recording)):
         return None
-    signers = [document.scorer for document in saved_documents(recording, skip_unreadable=True) if document.signed]
-    is_among_them = " ".join(scorer.split()).casefold() in map(str.casefold, signers)
+    name = " ".join(scorer.split()).casefold()
+    signers = [
+        document.scorer
+        for document in saved_documents(recording, skip_unreadable=True)
+        if document.signed or (document.returned and document.returned.scorer.casefold() == name)
+    ]
+    is_among_them = name in map(str.casefold, signers)
     return signers[0] if signers and not is_among_them else None
 
 
-def _standing(document: ReviewDocument) -> tuple[bool, bool, dt.datetime]:
+def _standing(document: ReviewDocument) -> tuple[bool, bool, bool, dt.datetime]:
     """One that is being amended was the night's signed review, and will be again."""
-    return document.signed, bool(document.signatures), document.changed
+    return bool(document.countersignature), document.signed, bool(document.signatures), document.changed
 
 
 def saved_scorings(recording: Recording) -> list[Scoring]:
@@ -85,13 +89,12 @@ def scoring_of(document: ReviewDocument, events: tuple[Event, ...] | None = None
     imported = entries.imported
     models = [imported and (imported.model or known_models(imported.source)), prediction and prediction.model]
     is_unsealed = not document.signed and bool(document.amendments) and document.amendments[-1].text == SEAL_BROKEN
-    return Scoring(
+    scoring = Scoring(
         stages=tuple(stages),
         statuses=tuple(statuses),
         events=events,
         start=document.recording.start,
-        patient=corrected_patient(document.recording.patient, document.detail_changes),
-        detail_changes=document.detail_changes,
+        patient=document.recording.patient,
         probabilities=prediction.probabilities if prediction else None,
         scorer=document.scorer,
         earlier_scorers=tuple(sorted({each.scorer for each in document.decisions.values()} - {document.scorer, ""})),
@@ -112,7 +115,8 @@ def scoring_of(document: ReviewDocument, events: tuple[Event, ...] | None = None
         signature=document.signatures[-1] if document.signed else None,
         countersignatures=document.countersignatures,
         amendments=tuple(f"{each.time:%Y-%m-%d %H:%M}, {each.scorer}: {each.text}" for each in document.amendments),
-    ).with_study(entries.study)
+    )
+    return scoring.with_study(entries.study).with_details(document.recording.patient, document.detail_changes)
 
 
 def rejected_count(own: Sequence[Event]) -> int:

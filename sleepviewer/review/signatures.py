@@ -22,24 +22,20 @@ def amended(document: ReviewDocument, by: str, reason: str, now: dt.datetime) ->
     return replace(document, amendments=(*document.amendments, LogEntry(now, by, reason.strip())))
 
 
-def drafted(document: ReviewDocument, interpretation: Interpretation) -> ReviewDocument:
-    """Keep what a physician has typed so far. No report shows it before they countersign."""
-    _require_scored(document)
-    return replace(document, draft=interpretation)
-
-
 def countersigned(
     document: ReviewDocument, physician: str, interpretation: Interpretation, now: dt.datetime
 ) -> ReviewDocument:
     _require_scored(document)
+    if document.countersignature:
+        raise ReviewError(f"{document.countersignature.physician} has countersigned; start an amendment to change it")
     if not interpretation.text.strip():
         raise ReviewError("A countersignature needs an interpretation")
     countersignature = Countersignature(_name(physician), now, interpretation, len(document.amendments))
-    return replace(document, countersignatures=(*document.countersignatures, countersignature), draft=interpretation)
+    return replace(document, countersignatures=(*document.countersignatures, countersignature))
 
 
 def returned(document: ReviewDocument, physician: str, note: str, now: dt.datetime) -> ReviewDocument:
-    """Hand a scoring back, open for the changes that the note asks for."""
+    """Hand a scoring back, open for the changes that the note asks for. A final one too."""
     _require_scored(document)
     if not note.strip():
         raise ReviewError("Say in a note why the study is returned")
@@ -49,9 +45,7 @@ def returned(document: ReviewDocument, physician: str, note: str, now: dt.dateti
 
 def _require_scored(document: ReviewDocument) -> None:
     if not document.signed:
-        raise ReviewError("The scorer has not signed this review yet")
-    if document.countersignature:
-        raise ReviewError(f"{document.countersignature.physician} has countersigned; start an amendment to change it")
+        raise ReviewError(f"The review of {document.scorer} is not signed yet")
 
 
 def _name(physician: str) -> str:

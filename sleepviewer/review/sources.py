@@ -9,6 +9,7 @@ from sleepviewer.formats.recordings import MNE_SUFFIXES, open_recording, open_re
 from sleepviewer.formats.scorings.finding import has_embedded_scoring, may_hold_signals
 from sleepviewer.formats.scorings.options import NO_CHOICES, ReadOptions
 from sleepviewer.formats.scorings.reading import embedded_scoring, read_scoring
+from sleepviewer.review.details import with_night_details
 from sleepviewer.review.document import UnreadableReview, read_document
 from sleepviewer.review.explaining import explained
 from sleepviewer.review.file_index import REVIEW_SUFFIX
@@ -41,9 +42,13 @@ def load_scoring(source: Path, recording: Recording | None = None, options: Read
 
 
 def counted_scoring(source: Path, analysis: NightAnalysis, options: ReadOptions) -> Scoring:
-    """Return the scoring that a path stands for. A file gets the recording's marks, which a review already has."""
+    """Return the scoring that a path stands for. A file gets the recording's marks, which a review already has.
+
+    Either gets the details that were typed for the night.
+    """
     scoring = load_scoring(source, analysis.recording, options)
     is_review = source.name.lower().endswith(REVIEW_SUFFIX) or source.resolve() == analysis.recording.path.resolve()
+    scoring = with_night_details(scoring, analysis.recording)
     return scoring if is_review or scoring.signature else analysis.with_night_marks(scoring)
 
 

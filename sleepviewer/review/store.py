@@ -54,6 +54,10 @@ class ReviewStore:
         """Where the review is kept now."""
         return self.spare if self.why_spare else self.home
 
+    def stamps(self) -> list[_Stamp]:
+        """Return what changes when anybody saves the review."""
+        return [_stamp(path) for path in self.places.paths]
+
     # Opening and closing
 
     def lock(self) -> bool:
@@ -116,6 +120,15 @@ class ReviewStore:
                 with suppress(ReviewError):
                     return self.move_home(document)
             raise ReviewError(f"The review could not be saved: {describe(error)}") from error
+
+    def save_for_all(self, document: ReviewDocument) -> None:
+        """Save what is no use on one workstation alone. Only a review that lies in the spare file may stay there."""
+        if self.spare.exists():
+            return self.save(document)
+        try:
+            self._write_home(document)
+        except (OSError, ReviewError) as error:
+            raise ReviewError(f"The review cannot be written beside the recording ({_reason(error)})") from error
 
     def try_to_return(self, document: ReviewDocument) -> None:
         """Move the review from the spare file to its home, if that can be written and holds no other work."""

@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -43,14 +43,27 @@ class DeidentifiedFolder:
 
 
 @dataclass(frozen=True)
+class KnownNames:
+    """What a recording's reviews say of its people."""
+
+    patient: Patient  # as corrected
+    words: str = ""  # every name and number that was typed
+
+
+@dataclass(frozen=True)
 class _Copy:
     original: Recording
     code: str
     name: str
+    known: KnownNames
 
 
 def deidentify_folder(
-    folder: Path, output: Path, key: Path | None = None, monitor: Monitor = SILENT
+    folder: Path,
+    output: Path,
+    key: Path | None = None,
+    monitor: Monitor = SILENT,
+    known_names: Callable[[Recording], KnownNames] = lambda recording: KnownNames(recording.patient),
 ) -> DeidentifiedFolder:
     """Copy what lies in `folder` and below into the empty folder `output`. A bad file does not stop the others."""
     folder, output = folder.resolve(), output.resolve()
@@ -60,7 +73,7 @@ def deidentify_folder(
     originals, failures = _opened(paths)
     if not originals:
         raise FormatError(failures[0] if failures else f"{folder} holds no recordings")
-    copies = _coded(originals)
+    copies = _coded(originals, known_names)
     output.mkdir(parents=True, exist_ok=True)
     _write_key(key, copies)  # first, so that no copy ever exists without it
     written = []
@@ -123,10 +136,11 @@ def _opened(paths: list[Path]) -> tuple[list[Recording], list[str]]:
     return originals, failures
 
 
-def _coded(originals: list[Recording]) -> list[_Copy]:
+def _coded(originals: list[Recording], known_names: Callable[[Recording], KnownNames]) -> list[_Copy]:
     """Give each night a random code, which its scorings share, and order the copies by it to hide the old order."""
     codes = {original.path: "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH)) for original in originals}
     codes |= {part.recording.path: codes[original.path] for original in originals for part in parts_of(original)}
+    known = {codes[original.path]: known_names(original) for original in originals if original.channels}
     scorings: Counter[str] = Counter()
     copies = []
     for original in originals:
@@ -138,14 +152,14 @@ def _coded(originals: list[Recording]) -> list[_Copy]:
             code = codes.get(scored[0], code) if len(scored) == 1 else code
             scorings[code] += 1
             name = f"{code}_scoring{scorings[code]}.{ending}"
-        copies.append(_Copy(original, code, name))
+        copies.append(_Copy(original, code, name, known.get(code, KnownNames(original.patient))))
     return sorted(copies, key=lambda copy: copy.name)
 
 
 def _write_key(key: Path, copies: list[_Copy]) -> None:
     rows = []
     for copy in copies:
-        patient, start = copy.original.patient, copy.original.start
+        patient, start = copy.known.patient, copy.original.start
         who = (patient.name, patient.identifier, patient.birth_date)
         rows.append((copy.code, copy.name, str(copy.original.path), *who, start.date, start.time))
     key.parent.mkdir(parents=True, exist_ok=True)
@@ -158,9 +172,14 @@ def _write_key(key: Path, copies: list[_Copy]) -> None:
 
 def _coded_patient(code: str, copies: list[_Copy]) -> Patient:
     """A night and its scorings are matched by their patient field, so they share a child's age band too."""
-    bands = (age_band(copy.original.patient, copy.original.start) for copy in copies if copy.code == code)
+    bands = (age_band(_aged_patient(copy), copy.original.start) for copy in copies if copy.code == code)
     band = next(filter(None, bands), "")
     return Patient(identifier=code, header_line=f"{code} X X X {band}" if band else "")
+
+
+def _aged_patient(copy: _Copy) -> Patient:
+    """A scoring may know the birth date that its recording lacks."""
+    return copy.known.patient if copy.known.patient.birth_date or copy.original.channels else copy.original.patient
 
 
 def _write(copy: _Copy, patient: Patient, path: Path, monitor: Monitor) -> None:
@@ -169,7 +188,7 @@ def _write(copy: _Copy, patient: Patient, path: Path, monitor: Monitor) -> None:
     if original.fingerprint != copy.original.fingerprint:
         raise FormatError("it changed while the folder was being copied")
     start = Start(None, original.start.time)
-    scrubber = Scrubber(original, _telling_text(original))
+    scrubber = Scrubber(original, f"{_telling_text(original)} {copy.known.words}")
     if not original.channels:
         write_atomically(path, annotation_file_bytes(scrubber.annotations(), start, patient))
         return

@@ -34,7 +34,9 @@ class ConflictError(FormatError):
 
 def conflict_between(one: Identified, other: Identified, *, overlapping: bool = False) -> Conflict | None:
     """Return why two files are not of one night, if they tell. `overlapping` says that their dated times overlap."""
-    match = match_patients(one.patient, other.patient)
+    match = match_patients(
+        *(each.header_patient if isinstance(each, Scoring) else each.patient for each in (one, other))
+    )
     if match is Match.DIFFERENT:
         return Conflict.PATIENT
     first, second = one.start.real_date, other.start.real_date

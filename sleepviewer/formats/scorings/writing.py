@@ -113,7 +113,7 @@ def _refuse_to_replace_recording(path: Path, recording: Recording | None) -> Non
 
 def _completed_from(scoring: Scoring, recording: Recording | None) -> Scoring:
     if recording is None:
-        return scoring
+        return replace(scoring, patient=scoring.header_patient)
     start = recording.start if scoring.start == Start() else scoring.start
     return replace(scoring, start=start, patient=recording.patient)
 

@@ -15,6 +15,7 @@ from sleepviewer.formats.scorings.finding import has_embedded_scoring, scorings_
 from sleepviewer.formats.scorings.options import ChoiceNeeded, ReadOptions
 from sleepviewer.formats.scorings.reading import embedded_scoring, read_scoring
 from sleepviewer.indices.concordance import stage_codes
+from sleepviewer.review.details import corrected_recording
 from sleepviewer.review.document import ReviewDocument
 from sleepviewer.review.saved import saved_and_unreadable, scoring_of
 from sleepviewer.training.lab.breathing_labels import ReviewedBreathing, reviewed_breathing
@@ -26,7 +27,7 @@ _DEEPEST_FOLDER = 3  # as in BIDS: subject, session, eeg
 
 class ScoredNight(NamedTuple):
     name: Path  # within the folder
-    recording: Recording
+    recording: Recording  # with the typed details
     stages: Integers  # -1 where no person decided on one of the five stages
     lights: Lights
     may_be_automatic: bool  # its stages are from plain text, which has no room to say who made them
@@ -102,7 +103,9 @@ def _scored_night(name: Path, recording: Recording, options: ReadOptions) -> tup
         decisions = decided | decisions
     stages = stage_codes(map(decisions.get, range(recording.epoch_count)))
     is_plain_text = all(source.lower().endswith(".txt") for source in sources)
-    night = ScoredNight(name, recording, stages, lights, is_plain_text, _breathing(found))
+    night = ScoredNight(
+        name, corrected_recording(recording, documents), stages, lights, is_plain_text, _breathing(found)
+    )
     if not (night.has_stages or night.breathing):
         if unreadable:
             raise next(iter(unreadable.values()))
