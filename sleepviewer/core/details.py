@@ -24,6 +24,7 @@ DETAIL_LABELS = {
     "referrer": "Referrer",
     "order_number": "Order number",
 }
+FREE_TEXT_FIELDS = ("indication", "medication")
 _PATIENT_FIELDS = ("name", "identifier", "sex", "birth_date")
 
 

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from sleepviewer.analysis.night import NightAnalysis
 from sleepviewer.core import SLEEP_STAGES, Floats, Kind, ModelError, Monitor, Prediction, Study, StudyType
+from sleepviewer.core.ages import is_infant
 from sleepviewer.core.derivations import standard_derivations
 from sleepviewer.core.estimate import OneSensorEstimate
 from sleepviewer.core.night_before import NightBefore
@@ -14,6 +16,7 @@ from sleepviewer.detection.detections import Detections
 from sleepviewer.dsp.spectrogram import epoch_spectrogram
 from sleepviewer.gui.following import follow
 from sleepviewer.gui.threads import BackgroundJob, BackgroundJobs
+from sleepviewer.review.details import changes_in
 from sleepviewer.review.document import ReviewDocument
 from sleepviewer.review.review import Change
 from sleepviewer.review.saved import saved_documents, scoring_of
@@ -53,7 +56,7 @@ class BackgroundAnalysis(QObject):
         self.other_files: OtherFiles | None = None
         self.failures: dict[str, str] = {}  # by job
         self._channels: tuple[Sequence[str], Sequence[str]] | None = None
-        self._study = state.review.study
+        self._study, self._patient = state.review.study, state.review.patient
         self._inferred: object = None  # what the last figures took the study for
         self.sensors_judged = False
         self._begun = False
@@ -74,11 +77,11 @@ class BackgroundAnalysis(QObject):
         """Stage the night. Unless `anew`, epochs that have been on the screen keep their suggestion."""
         from sleepviewer.staging.inputs import staging_inputs
 
-        state, review = self._state, self._state.review
+        review = self._state.review
         failed = partial(self._failed, "staging", "The night was not staged, since ")
         self._clear_failure("staging")
         try:
-            staging_inputs(state.recording, eeg, eog)
+            staging_inputs(review.corrected_recording, eeg, eog)
         except ModelError as error:
             if anew or not self._has_stages_without_model:
                 failed(str(error))
@@ -92,7 +95,9 @@ class BackgroundAnalysis(QObject):
                 self._detect_if_due()
 
         self._channels = eeg, eog
-        work = partial(review.analysis.stage, review.study.lights, eeg, eog)
+        work = partial(
+            NightAnalysis(review.corrected_recording, review.analysis.lab).stage, review.study.lights, eeg, eog
+        )
         preview = None if review.prediction else partial(take, first_look=True)
         self._jobs.start("staging", BackgroundJob(work, take, failed, "Staging", preview, apart=True))
 
@@ -134,6 +139,7 @@ class BackgroundAnalysis(QObject):
 
     def _surveyed(self, found: tuple[tuple[str, ...], list[ReviewDocument], list["Path"]]) -> None:
         self.notices, self.other_reviews, self.scorings_beside = found
+        self._state.review.take_details(changes_in(self.other_reviews))
         self._go_on()
 
     def _look_for_other_files(self, monitor: Monitor) -> "OtherFiles":
@@ -226,8 +232,21 @@ class BackgroundAnalysis(QObject):
         self.spectrogram = spectrogram
         self.changed.emit()
 
-    def _review_changed(self, _: Change) -> None:
+    def _follow_patient(self) -> None:
+        """A typed ID may find the night before, and a typed birth date may show that this is no infant."""
         review = self._state.review
+        before, self._patient = self._patient, review.patient
+        if before == self._patient or not self._begun or not self._takes_suggestions:
+            return
+        self._look_for_night_before()
+        was_refused = "staging" in self.failures and is_infant(before, review.recording.start)
+        if was_refused and not is_infant(self._patient, review.recording.start):
+            self.stage()
+
+    def _review_changed(self, change: Change) -> None:
+        review = self._state.review
+        if change & Change.ENTRIES:
+            self._follow_patient()
         self._counting.start()
         if "staging" in self.failures and self._has_stages_without_model:
             self._clear_failure("staging")

@@ -67,6 +67,13 @@ class Context(Protocol):
     def patient_caption(self) -> str:
         """The patient and the date, as the window shows them."""
 
+    @property
+    def is_reading(self) -> bool:
+        """Whether the physician's panel is shown."""
+
+    def toggle_reading(self) -> None:
+        """Show the physician's panel in place of the side panel, or put it away."""
+
     def say(self, text: str) -> None:
         """Show a line in the status bar for some seconds."""
 

@@ -1,6 +1,7 @@
 """Which banners an open review needs."""
 
-from collections.abc import Callable, Iterator
+import textwrap
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from sleepviewer.core.ages import STAGER_NOT_CHECKED, is_infant, is_minor
@@ -12,9 +13,13 @@ from sleepviewer.gui.context import Context
 from sleepviewer.gui.outbox import unsent_banners
 from sleepviewer.gui.plain import ask
 from sleepviewer.review.copies import RIVAL_MARK
+from sleepviewer.review.document import LogEntry
 from sleepviewer.review.recognising import RecordingTooShort
-from sleepviewer.review.review import OPEN_ELSEWHERE, Review
+from sleepviewer.review.review import OPEN_ELSEWHERE
+from sleepviewer.review.signing import CHANGED_ELSEWHERE
 from sleepviewer.review.worklist import holds_work, progress_of
+
+_MOST_NOTE_LETTERS = 600
 
 
 def review_banners(context: Context) -> Iterator[Banner]:
@@ -28,13 +33,13 @@ def review_banners(context: Context) -> Iterator[Banner]:
             f"The recording cannot be read, so nothing is scored until it is back: {problem}", "red", closable=False
         )
     remedies = {"staging": {"Channels…": context.action("channels").trigger}}
-    if is_infant(context.review.recording.patient, context.review.recording.start):
+    if is_infant(context.review.patient, context.review.recording.start):
         remedies.clear()  # no choice of channels gets an infant staged
     yield from (Banner(text, "amber", remedies.get(job)) for job, text in analysis.failures.items())
     if context.review.blind:
         return
     review = context.review
-    if review.prediction and (review.study.is_child or is_minor(review.recording.patient, review.recording.start)):
+    if review.prediction and (review.study.is_child or is_minor(review.patient, review.recording.start)):
         yield Banner(f"{STAGER_NOT_CHECKED} Check every epoch.", "amber")
     yield from _other_files(context)
     notices = analysis.notices
@@ -53,15 +58,15 @@ def _access(context: Context) -> Iterator[Banner]:
         yield Banner(text, "amber", {"Open all of it": partial(_open_anew, context)}, closable=False)
     if review.store.places.is_beside_foreign_review:
         yield Banner("A review of another recording that had this name lies beside it, and is left as it is.", "amber")
-    if review.as_guest and review.signed:
-        own = {f"Open my own review ({context.scorer})": partial(context.open_review, review.recording, context.scorer)}
-        answers: dict[str, Callable[[], object]] = {
-            context.action("report").text(): context.action("report").trigger,
-            **own,
-        }
-        yield Banner(
-            f"{_signed_by(review)} It is read-only, and only they can amend it.", "green", answers, closable=False
-        )
+    own = {f"Open my own review ({context.scorer})": partial(context.open_review, review.recording, context.scorer)}
+    if context.services.autosave.is_changed_elsewhere:
+        yield Banner(f"{CHANGED_ELSEWHERE}.", "amber", {"Open it again": partial(_open_anew, context)}, closable=False)
+    elif review.signed:
+        yield _signed(context, own)
+        if not review.blind:
+            yield from (Banner(notice, "amber") for notice in review.later_corrections)
+    elif review.as_guest and review.returned:
+        yield Banner(f"{_returned(review.returned)} It is with {review.scorer} now.", "amber", own, closable=False)
     elif review.as_guest or review.locked_out == OPEN_ELSEWHERE or isinstance(review.unreadable, RecordingTooShort):
         yield Banner(f"{review.locked_out}.", "amber", {"Try again": partial(_open_anew, context)}, closable=False)
     elif review.unreadable:
@@ -72,11 +77,9 @@ def _access(context: Context) -> Iterator[Banner]:
 
         text = f"Read-only: {review.unreadable}. The file is left as it is."
         yield Banner(text, "red", {"Keep it under another name and start anew": start_anew}, closable=False)
-    elif review.signed:
-        actions = (context.action(name) for name in ("report", "amend"))
-        answers = {action.text(): action.trigger for action in actions if action.isEnabled()}
-        text = f"{_signed_by(review)} Changes need an amendment."
-        yield Banner(text, "green", answers, closable=False)
+    elif review.returned:
+        signing = {"Check and sign…": context.action("sign").trigger}
+        yield Banner(_returned(review.returned), "amber", signing, closable=False)
     elif review.document().amendments:
         amendment = review.document().amendments[-1]
         text = f"An amendment is open ({amendment.text}). The review is unsigned until it is signed again."
@@ -90,9 +93,25 @@ def _open_anew(context: Context) -> None:
     context.open_review(recording, review.scorer, blind=review.blind, as_guest=review.as_guest)
 
 
-def _signed_by(review: Review) -> str:
-    signature = review.document().signatures[-1]
-    return f"Signed by {signature.scorer} on {signature.time:%Y-%m-%d at %H:%M}."
+def _signed(context: Context, own: Mapping[str, Callable[[], object]]) -> Banner:
+    review = context.review
+    signature, final = review.document().signatures[-1], review.countersignature
+    text = f"Signed by {signature.scorer} on {signature.time:%Y-%m-%d at %H:%M}."
+    if final:
+        text += f" Final: countersigned by {final.physician} on {final.time:%Y-%m-%d at %H:%M}."
+    if context.is_reading:
+        return Banner(text, "green", closable=False)
+    text += " It is read-only, and only they can amend it." if review.as_guest else " Changes need an amendment."
+    names = ("reading", "report") if review.as_guest else ("reading", "report", "amend")
+    actions = (context.action(name) for name in names)
+    answers: dict[str, Callable[[], object]] = {each.text(): each.trigger for each in actions if each.isEnabled()}
+    return Banner(text, "green", {**answers, **(own if review.as_guest else {})}, closable=False)
+
+
+def _returned(note: LogEntry) -> str:
+    """A long note must leave the traces their room. The log has all of it."""
+    text = textwrap.shorten(note.text, _MOST_NOTE_LETTERS, placeholder=" … (see Report > Log)")
+    return f"Returned by {note.scorer} on {note.time:%Y-%m-%d at %H:%M}: “{text}”"
 
 
 def _saving(context: Context) -> Iterator[Banner]:

@@ -16,6 +16,7 @@ from sleepviewer.gui.traces.panes import Panes
 from sleepviewer.viewing.state import ViewState
 
 if TYPE_CHECKING:
+    from sleepviewer.gui.reading.panel import ReadingPanel
     from sleepviewer.gui.video.panel import VideoPanel
 
 # Lets the first page and its neighbours be drawn before the background work begins.
@@ -32,6 +33,7 @@ class ScoringView(QWidget):
         self.overview = Overview(state, partial(night_tracks, state, analysis))
         self.panes = Panes(state)
         self.side = SidePanel(state, analysis)
+        self.reading: ReadingPanel | None = None
         self.video: VideoPanel | None = None
         self.services.video.changed.connect(self._add_video)
         analysis.changed.connect(self.overview.refresh_soon)
@@ -44,7 +46,7 @@ class ScoringView(QWidget):
         self.column.addWidget(self.panes, 1)
         # Messages come and go under the traces, where they shift the least.
         self.column.addWidget(self.banners)
-        layout = QHBoxLayout(self)
+        self._row = layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addLayout(self.column, 1)
@@ -54,7 +56,22 @@ class ScoringView(QWidget):
         self._beginning.timeout.connect(self.services.begin)
         self.panes.painted.connect(self._first_page_shown)
 
+    def set_reading(self, panel: "ReadingPanel | None") -> None:
+        """Show the physician's panel in place of the side panel, or remove it."""
+        if self.reading:
+            self.reading.saver.close()
+            self.reading.hide()
+            self.reading.deleteLater()
+        self.reading = panel
+        if panel:
+            self._row.addWidget(panel)
+            panel.show()
+        self._arrange()
+        self.setFocus()
+
     def stop(self) -> None:
+        if self.reading:
+            self.reading.saver.close()
         if self.video:
             self.video.stop()
         self.panes.stop()
@@ -76,4 +93,4 @@ class ScoringView(QWidget):
 
     def _arrange(self) -> None:
         self.overview.setVisible(self.state.display.shows_overview)
-        self.side.setVisible(self.state.display.shows_side_panel)
+        self.side.setVisible(self.state.display.shows_side_panel and not self.reading)

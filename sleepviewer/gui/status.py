@@ -1,6 +1,7 @@
 """Who is being scored, how and by whom, beside the menus; and the background work, in the status bar."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QProgressBar, QPushButton, QToolButton, QWidget
 
 from sleepviewer.core import Patient, Start, Study, StudyType
@@ -29,6 +30,8 @@ def patient_name(patient: Patient) -> str:
 
 
 class Identity(QWidget):
+    patient_clicked = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.caption = ""  # the patient and the date, never shortened
@@ -42,13 +45,19 @@ class Identity(QWidget):
         for widget in (self.patient, self.night, self.study, self.scorer):
             widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             layout.addWidget(widget)
+        for text in (self.patient, self.night):
+            text.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.childAt(event.position().toPoint()) in (self.patient, self.night):
+            self.patient_clicked.emit()
 
     def show_review(self, review: Review | None, scorer: str) -> None:
         name = night = self.caption = ""
         if review and review.blind:
             name = self.caption = "Blind review"
         elif review:
-            patient, date = review.recording.patient, study_date(review.recording.start)
+            patient, date = review.patient, study_date(review.recording.start)
             name, identifier = patient_name(patient), patient.identifier or "unknown"
             night = f"ID {_short(self.night, identifier, _MOST_ID_PX)}    {date}"
             age_years = patient.age_years(review.recording.start.real_date)
@@ -58,12 +67,14 @@ class Identity(QWidget):
         self.patient.setText(_short(self.patient, name, _MOST_NAME_PX))
         self.night.setText(night)
         for widget in (self.patient, self.night):
-            widget.setToolTip(as_tooltip(self.caption) if review else "")
+            widget.setToolTip(
+                as_tooltip(f"{self.caption}\nClick for the details") if review and not review.blind else ""
+            )
         self.study.setVisible(bool(review))
         if review:
             self._show_study(review.study)
         scorer = _short(self.scorer, review.scorer if review and not review.as_guest else scorer, _MOST_SCORER_PX)
-        self.scorer.setText(as_menu_text(f" Scorer: {scorer} "))
+        self.scorer.setText(as_menu_text(f" {'User' if review and review.as_guest else 'Scorer'}: {scorer} "))
 
     def _show_study(self, study: Study) -> None:
         rule = study.rules.hypopnea_rule

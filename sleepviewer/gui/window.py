@@ -75,9 +75,11 @@ class Window(QMainWindow):
         self.folder: Path | None = None  # of the last worklist
         self._scoring_view: ScoringView | None = None
         self._may_lose_work = False
+        self._keeps_reading = False  # a physician goes from one signed study to the next
         self.menus = Menus(self)
         self.identity, self.progress, self.message = Identity(), JobProgress(), label()
         self.identity.scorer.clicked.connect(lambda: self.attempt(scorers.choose, self))
+        self.identity.patient_clicked.connect(self.action("details").trigger)
         self.identity.study_menu.aboutToShow.connect(self._fill_study_menu)
         # In a native menu bar there would be no room for the patient and the scorer.
         self.menuBar().setNativeMenuBar(False)
@@ -137,6 +139,22 @@ class Window(QMainWindow):
     def patient_caption(self) -> str:
         return self.identity.caption
 
+    @property
+    def is_reading(self) -> bool:
+        return bool(self._scoring_view and self._scoring_view.reading)
+
+    def toggle_reading(self) -> None:
+        from sleepviewer.gui.reading.panel import ReadingPanel
+
+        view = self.scoring_view
+        if view.reading and not view.reading.saver.flush():
+            raise ReviewError(view.reading.saver.error)
+        if not (view.reading or self.review.signed):
+            raise ReviewError(f"{self.review.scorer} has not signed this scoring yet, so it is not ready to be read")
+        view.set_reading(None if view.reading else ReadingPanel(self))
+        self._keeps_reading = self.is_reading and self.review.as_guest
+        self._refresh()
+
     def action(self, name: str) -> QAction:
         return self.menus.actions[name]
 
@@ -179,6 +197,8 @@ class Window(QMainWindow):
         self._scoring_view = view
         self._connect(view)
         self._show(view)
+        if self._keeps_reading and review.as_guest and review.signed:
+            self.toggle_reading()
         others = (each for each in self.settings.recent_files if each != str(recording.path))
         with suppress(OSError):
             self.change_settings(recent_files=(str(recording.path), *others)[:_RECENT_FILES])
@@ -295,13 +315,16 @@ class Window(QMainWindow):
         if not self._scoring_view:
             return True
         may_lose_work, self._may_lose_work = self._may_lose_work, False
-        if not self.services.autosave.flush() and not may_lose_work:
+        reading = self._scoring_view.reading
+        savers = (self.services.autosave, *([reading.saver] if reading else []))
+        errors = [saver.error for saver in savers if not saver.flush()]
+        if errors and not may_lose_work:
 
             def leave() -> None:
                 self._may_lose_work = True
                 self.attempt(then)
 
-            text = f"{self.services.autosave.error}.\n\nIf you leave now, the latest changes are lost."
+            text = f"{errors[0]}.\n\nIf you leave now, the latest changes are lost."
             ask(self, "The review is not saved", text, {"Leave and lose them": leave})
             return False
         self.review_closing.notify()
@@ -356,6 +379,9 @@ class Window(QMainWindow):
         if change & Change.ENTRIES:
             self._show_identity()
             self.menus.follow_study()
+        reading = self.scoring_view.reading
+        if change & Change.ACCESS and reading and not self.review.signed and reading.saver.flush():
+            self.scoring_view.set_reading(None)
         may_go = change & (Change.DECISIONS | Change.EVENTS | Change.ENTRIES) and self.scoring_view.banners.shown
         may_come = change & (Change.EVENTS | Change.ENTRIES) and self.review.unexplained_events
         if change & Change.ACCESS or may_go or may_come:
@@ -373,6 +399,8 @@ class Window(QMainWindow):
             hints = [f"{keys(name)}: {meaning}" for name, meaning in _EVENT_HINTS.items()]
             if self.state.display.current_pass is Pass.BREATHING:
                 hints.insert(2, f"{' '.join(keys(f'add_{name}') for name in _TYPE_HINTS)}: type")
+        if self.is_reading:
+            hints = ["Click a figure to see its events", f"{keys('reading')}: close the reading"]
         if self._scoring_view and self.review.blind:
             hints = [hints[0], "Blind: suggestions, imports and comparisons are off"]
         self.message.setText("      ".join(hints) if self._scoring_view else "")

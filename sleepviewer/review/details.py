@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 import msgspec
 
@@ -10,6 +11,7 @@ from sleepviewer.analysis.studies import age_group_after
 from sleepviewer.core import Patient, Recording, ReviewError, Scoring
 from sleepviewer.core.details import (
     DETAIL_LABELS,
+    FREE_TEXT_FIELDS,
     DetailChange,
     StudyDetails,
     corrected_patient,
@@ -20,6 +22,7 @@ from sleepviewer.review.document import LogEntry, ReviewDocument
 from sleepviewer.review.saved import saved_documents
 
 CHANGED_DETAILS = "Changed the details"
+_LONGEST_PAUSE = dt.timedelta(minutes=1)
 _NAMING_FIELDS = ("name", "identifier", "referrer", "order_number")
 
 
@@ -99,13 +102,21 @@ def log_with_details(document: ReviewDocument) -> list[LogEntry]:
     """Return a review's log, with the old and the new value of each detail. A blind review's has none."""
     entries = [entry for entry in document.log if entry.text != CHANGED_DETAILS]
     values = msgspec.to_builtins(details_of(document.recording.patient, ()))
-    for change in () if document.blind else document.detail_changes:
+    for change in () if document.blind else _without_pauses(document.detail_changes):
         text = f"{DETAIL_LABELS[change.field]}: {_quoted(change.value)}, was {_quoted(values[change.field])}"
         values[change.field] = change.value
         time = change.time.astimezone()
         place = sum(entry.time.astimezone() <= time for entry in entries)
         entries.insert(place, LogEntry(time, change.scorer, text))
     return entries
+
+
+def _without_pauses(changes: Sequence[DetailChange]) -> Iterator[DetailChange]:
+    """Free text is saved at each pause in the typing. Only where the typing ended is it a change."""
+    for change, following in zip_longest(changes, changes[1:]):
+        goes_on = following and (following.field, following.scorer) == (change.field, change.scorer)
+        if not (goes_on and change.field in FREE_TEXT_FIELDS and following.time - change.time < _LONGEST_PAUSE):
+            yield change
 
 
 def _quoted(value: object) -> str:

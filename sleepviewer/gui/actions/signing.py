@@ -31,6 +31,7 @@ def write_report(context: Context) -> None:
     proposal = recording.path.with_name(f"{recording.path.stem}_report{'' if review.signed else '_unsigned'}.pdf")
     path = choosers.file_to_write(context.widget, "Write the report", proposal, descriptions(NIGHT_FORMATS))
     if path:
+        review.take_details()
         style = ReportStyle(context.settings.lab_heading, context.settings.report_layout)
         work = partial(night.write_report, review.scoring(), review.analysis, path, style)
         start_writing(context, work, path)
@@ -58,6 +59,12 @@ def _drop_failing_hypopneas(context: Context) -> None:
             context.say(f"{edit.summary}. {context.keys_of('undo')} takes that back.")
 
     context.services.jobs.start("hypopneas", BackgroundJob(find, drop, context.say))
+
+
+def _show_details_dialog(context: Context) -> None:
+    from sleepviewer.gui.dialogs.details import DetailsDialog
+
+    DetailsDialog(context).show()
 
 
 def _show_notes_dialog(context: Context) -> None:
@@ -88,6 +95,7 @@ MENU = Submenu(
     "&Report",
     (
         Submenu("Type of study and rules", fill=fill_study_menu),
+        Command("details", "Patient and study details…", _show_details_dialog, ("Ctrl+Shift+D",), reveals=True),
         Command("notes", "Notes…", _show_notes_dialog, ("Ctrl+N",)),
         *(
             Command(
@@ -104,6 +112,14 @@ MENU = Submenu(
         Command("report", "Write the report…", write_report, ("Ctrl+R",), reveals=True),
         Command("send", "Send to the medical record", outbox.send, reveals=True),
         SEPARATOR,
+        Command(
+            "reading",
+            "Physician's reading",
+            lambda context: context.toggle_reading(),
+            ("Ctrl+Shift+K",),
+            reveals=True,
+            checked=lambda context: context.is_reading,
+        ),
         Command("amend", "Amend…", _show_amend_dialog),
         Command("log", "Log…", _show_log_dialog),
     ),

@@ -74,6 +74,7 @@ class ScorerDialog(Form):
 
     def _take(self, other: ReviewDocument, *, as_own: bool) -> None:
         state = self.context.state
+        state.review.take_details(other.detail_changes)
         state.review.apply(carry_videos(state.review, other.entries.videos))
         state.review.apply(take_over(state.review, other, as_own=as_own))
         if not state.review.blind:

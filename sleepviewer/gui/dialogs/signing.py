@@ -7,6 +7,7 @@ from sleepviewer.core import ReviewError, SleepviewerError
 from sleepviewer.core.events import PASS_TYPES
 from sleepviewer.formats.spelling import counted
 from sleepviewer.gui.context import Context
+from sleepviewer.gui.dialogs.countersigning import require_saved
 from sleepviewer.gui.dialogs.form import Form, tick
 from sleepviewer.gui.following import follow
 from sleepviewer.gui.plain import label
@@ -17,11 +18,13 @@ from sleepviewer.gui.threads import BackgroundJob
 from sleepviewer.indices.checks import Check, failing_hypopneas, sign_off_checks
 from sleepviewer.indices.timeline import Timeline
 from sleepviewer.review import edits
+from sleepviewer.review.details import log_with_details, names_nobody
 from sleepviewer.review.document import LogEntry
 from sleepviewer.review.review import Review
 from sleepviewer.viewing.passes import PASS_NAMES, is_offered, toggle_pass
 
 _RECHECK_DELAY_MS = 300
+_NO_PATIENT = Check("The patient has neither a name nor an ID; click to type them", 0)
 
 
 class NotesDialog(Form):
@@ -49,6 +52,7 @@ class SignOffDialog(Form):
     def __init__(self, context: Context) -> None:
         super().__init__(context, "Check and sign", width=560)
         state = context.state
+        state.review.take_details()
         self.summary, self._verdict = label(wrap=True), label("Checking…", bold=True)
         self.checks = TextTable[Check](
             {"Time": lambda check: state.recording.start.clock(check.onset_s), "Check": lambda check: check.text}
@@ -122,7 +126,8 @@ class SignOffDialog(Form):
         context = self.context
         unfinished = [f"{job.title} is still running; signing stops it" for job in self._jobs.shown.values()]
         texts = (*unfinished, *context.services.analysis.failures.values())
-        checks = [*(Check(text, context.state.position.centre_s) for text in texts), *found]
+        unnamed = [_NO_PATIENT] if names_nobody(context.review.patient) and not context.review.blind else []
+        checks = [*unnamed, *(Check(text, context.state.position.centre_s) for text in texts), *found]
         self.checks.set_rows(checks)
         self._verdict.setText(f"{len(checks)} to look at; a click goes there" if checks else "All checks pass")
         self.sign.setText("Sign all the same" if checks else "Sign")
@@ -133,6 +138,9 @@ class SignOffDialog(Form):
         self.rows.setRowVisible(self.drop, failing_count > 0)
 
     def _go_to(self, check: Check) -> None:
+        if check is _NO_PATIENT:
+            self.context.action("details").trigger()
+            return
         self.context.state.position.go_to_time(check.onset_s)
         self.context.state.selection.select(check.event)
         self.hand_back_keys()
@@ -168,10 +176,14 @@ class AmendDialog(Form):
             raise ReviewError("This review is not signed, so it can be changed without an amendment.")
         super().__init__(context, "Amend a signed review", "Begin the amendment", width=520)
         self.add_text("The reason goes into the log and the report. The review must then be signed again.")
+        final = context.review.countersignature
+        if final:
+            self.add_text(f"It also lifts the countersignature of {final.physician}, who must read the study again.")
         self.reason = QLineEdit()
         self.rows.addRow("Reason", self.reason)
 
     def confirm(self) -> None:
+        require_saved(self.context)
         self.context.review.amend(self.reason.text())
 
 
@@ -186,5 +198,5 @@ class LogDialog(Form):
             }
         )
         self.entries.setMinimumHeight(400)
-        self.entries.set_rows(context.review.log[::-1])
+        self.entries.set_rows(log_with_details(context.review.document())[::-1])
         self.rows.addRow(self.entries)

@@ -17,7 +17,7 @@ from sleepviewer.staging.inputs import LOWEST_RATE_HZ, staging_inputs
 class StagingDialog(Form):
     def __init__(self, context: Context) -> None:
         super().__init__(context, "Stage again", "Stage")
-        recording, prediction = context.state.recording, context.review.prediction
+        recording, prediction = context.review.corrected_recording, context.review.prediction
         lost = prediction.lost if prediction else {}
         used = set(lost)
         with suppress(ModelError):

@@ -1,0 +1,1 @@
+"""The physician's panel beside the traces."""
