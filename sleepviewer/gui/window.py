@@ -316,15 +316,16 @@ class Window(QMainWindow):
             return True
         may_lose_work, self._may_lose_work = self._may_lose_work, False
         reading = self._scoring_view.reading
-        savers = (self.services.autosave, *([reading.saver] if reading else []))
-        errors = [saver.error for saver in savers if not saver.flush()]
-        if errors and not may_lose_work:
+        unsaved = "" if self.services.autosave.flush() else self.services.autosave.error
+        if reading and not reading.saver.flush():
+            unsaved = reading.saver.error
+        if unsaved and not may_lose_work:
 
             def leave() -> None:
                 self._may_lose_work = True
                 self.attempt(then)
 
-            text = f"{errors[0]}.\n\nIf you leave now, the latest changes are lost."
+            text = f"{unsaved}.\n\nIf you leave now, the latest changes are lost."
             ask(self, "The review is not saved", text, {"Leave and lose them": leave})
             return False
         self.review_closing.notify()
