@@ -97,7 +97,7 @@ def test_the_physician_countersigns_while_the_scorers_window_stays_open(technici
 
     scorer.run("amend")
     scorer.dialog.reason.setText("Late")
-    scorer.confirm()
+    scorer.click("Begin the amendment")
     assert "open it again" in scorer.dialog.problem.text()
     scorer.dialog.close()
     scorer.wait(lambda: "since it was opened here" in scorer.banners)

@@ -13,7 +13,7 @@ from sleepviewer.viewing.figure_places import Place, figures_to_read, places_of,
 class FigureList(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context = context
+        self._context, self._analysis = context, context.services.analysis
         self._figure: Figure | None = None
         self._places: list[Place] = []
         self._at = 0
@@ -44,7 +44,7 @@ class FigureList(QWidget):
         self._show_figures()
 
     def _value(self, figure: Figure) -> str:
-        figures = self._context.services.analysis.figures
+        figures = self._analysis.figures
         text = f"{figure.text}*" if figure.provisional else figure.text
         for period in figures.breathing_periods if figures and not figures.study.type.has_naps else ():
             if figures and figure.value is not None and figure.key == period.figures[figures.study.classified_key].key:
@@ -52,14 +52,14 @@ class FigureList(QWidget):
         return text
 
     def _show_figures(self) -> None:
-        figures = self._context.services.analysis.figures
+        figures = self._analysis.figures
         rows = figures_to_read(figures) if figures else []
         if figures and rows != self.table.rows:
             self.table.set_rows(rows)
             self.place.setText("* Provisional" if figures.provisional else "Click a figure to see its events")
 
     def _choose(self, figure: Figure) -> None:
-        figures = self._context.services.analysis.figures
+        figures = self._analysis.figures
         self._figure = figure
         self._places = places_of(figure, figures, self._context.review.hypnogram()) if figures else []
         self.list.setEnabled(True)

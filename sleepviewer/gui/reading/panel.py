@@ -36,7 +36,7 @@ class ReadingPanel(QWidget):
 
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._context, self._review = context, context.review
+        self._context, self._review, self._services = context, context.review, context.services
         self.setFixedWidth(_WIDTH_PX)
         self.saver = DraftSaver(self._review.recording, context.scorer, self)
         self.details, self.warning = label(wrap=True), label(wrap=True, bold=True)
@@ -125,7 +125,7 @@ class ReadingPanel(QWidget):
         self._is_filling = False
 
     def _drafted(self) -> str:
-        analysis = self._context.services.analysis
+        analysis = self._services.analysis
         return draft_findings(analysis.figures, analysis.estimate) if analysis.figures else ""
 
     def _typed(self) -> None:
@@ -155,7 +155,7 @@ class ReadingPanel(QWidget):
         return not self._is_untouched and self._begun_on != self._review.document().signatures[-1].time
 
     def _arrange(self) -> None:
-        review, services = self._review, self._context.services
+        review, services = self._review, self._services
         is_final, is_stale = bool(review.countersignature), services.autosave.is_changed_elsewhere
         for field in self.fields:
             field.setReadOnly(is_final)
