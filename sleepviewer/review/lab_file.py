@@ -1,5 +1,6 @@
 """The file of settings in a lab's folder: its version, its backup, and paths that hold wherever it is mounted."""
 
+import codecs
 import datetime as dt
 import hashlib
 from pathlib import Path
@@ -42,21 +43,15 @@ def damaged(folder: Path, cause: object) -> LabFolderError:
 
 def read_lab_file(folder: Path) -> dict[str, Any]:
     """Return the lab's settings by name, with the paths as this workstation sees them."""
-    try:
-        content = (folder / LAB_FILE).read_bytes().removeprefix(b"\xef\xbb\xbf")  # as Notepad saves it
-        if msgspec.json.decode(content, type=_Version).version > LAB_FILE_VERSION:
-            raise NewerLabFile(f"{folder / LAB_FILE} was written by a newer Sleepviewer; update this one", folder)
-        fields = msgspec.json.decode(content, type=_LabFile).settings
-        return fields | {name: str(folder / fields[name]) for name in _PATH_FIELDS if fields.get(name)}
-    except OSError as error:
-        raise unreachable(folder, error) from error
-    except (ValueError, TypeError, RecursionError) as error:
-        raise damaged(folder, error) from error
+    fields = _stored_fields(folder)
+    paths = {name: fields[name] for name in _PATH_FIELDS if fields.get(name) and isinstance(fields[name], str)}
+    return fields | {name: str(folder / path) for name, path in paths.items()}
 
 
 def write_lab_file(folder: Path, fields: dict[str, Any]) -> None:
     """Write the lab's settings and their backup. The caller holds the folder's lock."""
-    paths = {name: _portable(Path(fields[name]), folder) for name in _PATH_FIELDS if fields[name]}
+    stored = _stored_fields(folder) if (folder / LAB_FILE).exists() else {}
+    paths = {name: _portable(Path(fields[name]), folder, stored.get(name, "")) for name in _PATH_FIELDS if fields[name]}
     content = msgspec.json.format(msgspec.json.encode(_LabFile(LAB_FILE_VERSION, fields | paths)))
     write_for_colleagues(folder / LAB_FILE, content)
     write_for_colleagues(folder / BACKUP_FILE, content)
@@ -103,11 +98,25 @@ def shared_model(model: Path, folder: Path) -> Path:
     return copy
 
 
+def _stored_fields(folder: Path) -> dict[str, Any]:
+    try:
+        content = (folder / LAB_FILE).read_bytes().removeprefix(codecs.BOM_UTF8)  # as Notepad saves it
+        if msgspec.json.decode(content, type=_Version).version > LAB_FILE_VERSION:
+            raise NewerLabFile(f"{folder / LAB_FILE} was written by a newer Sleepviewer; update this one", folder)
+        return msgspec.json.decode(content, type=_LabFile).settings
+    except OSError as error:
+        raise unreachable(folder, error) from error
+    except (ValueError, RecursionError) as error:
+        raise damaged(folder, error) from error
+
+
 def _is_inside(path: Path, folder: Path) -> bool:
     return path.is_relative_to(folder) or path.resolve().is_relative_to(folder.resolve())
 
 
-def _portable(path: Path, folder: Path) -> str:
+def _portable(path: Path, folder: Path, stored: str) -> str:
+    if stored and folder / stored == path:
+        return stored  # it may be spelt for another system than this one
     for inner, outer in ((path, folder), (path.resolve(), folder.resolve())):
         if inner.is_relative_to(outer):
             return inner.relative_to(outer).as_posix()

@@ -24,10 +24,10 @@ def test_an_empty_folder_is_offered_what_the_dialog_holds(technician, share, mon
     at.click("Join")
     assert named_lab_folder() is None
     at.click("Share this")
-    assert "North lab" in (share / LAB_FILE).read_text() and str(share) in at.dialog.whose.text()
+    assert "North lab" in (share / LAB_FILE).read_text() and at.dialog.lab_folder.text() == str(share)
     at.click("Leave")
     at.click("Leave the lab")
-    assert named_lab_folder() is None and "alone" in at.dialog.whose.text()
+    assert named_lab_folder() is None and not at.dialog.lab_folder.text()
 
 
 def test_a_colleagues_change_reaches_the_next_night_and_survives_this_windows(technician, share, night_path):

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QPushButton,
     QScrollArea,
+    QSizePolicy,
     QTabWidget,
     QWidget,
 )
@@ -83,6 +84,7 @@ _OWN_TYPES_HINT = (
     "One name a line. They are offered beside the standard types, and counted under Other findings in the report. "
     "They enter no index."
 )
+_SHARED_HINT = "All tabs but Personal are the lab's: a change holds on every workstation."
 _OUTBOX_HINT = "Each countersigned study is written to the outbox. Whoever may read that folder may read the results."
 
 
@@ -93,6 +95,7 @@ class SettingsDialog(Form):
         self.scorer = QLineEdit(settings.scorer, placeholderText=f"{getpass.getuser()} (the login name)")
         self.heading = QPlainTextEdit(placeholderText="The lab's name and address", tabChangesFocus=True)
         self.heading.setMaximumHeight(70)
+        self.heading.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.heading.setPlainText(settings.lab_heading)
         self.theme = choice({"light": "Light", "dark": "Dark"}, settings.theme)
         self.mains = choice({50: "50 Hz", 60: "60 Hz"}, settings.mains_hz)
@@ -157,7 +160,8 @@ class SettingsDialog(Form):
         )
         self._add_tab("Own event types", {"Names": self.own_types}, _OWN_TYPES_HINT)
         self._add_tab("Position sensor", {str(position): line for position, line in self.codes.items()}, codes_hint)
-        self.rows.addRow(self._whose_row())
+        self.first_field = self.scorer
+        self._add_lab_folder()
         self.rows.addRow(self.tabs)
         self.add_button("Keys…", context.action("shortcuts").trigger)
 
@@ -192,21 +196,16 @@ class SettingsDialog(Form):
             saved = context.settings.rules  # with what a colleague has changed meanwhile
             context.review.apply(edits.set_study(context.review, "Changed the scoring rules", rules=saved))
 
-    def _whose_row(self) -> QHBoxLayout:
+    def _add_lab_folder(self) -> None:
         folder = named_lab_folder()
-        text = "These settings are this login's alone. In a lab's folder, every workstation has the same."
-        buttons = {"Join a lab's folder…": choose_lab_folder}
-        if folder:
-            text = f"All tabs but Personal are the lab's: a change holds on every workstation. They are in {folder}"
-            buttons = {"Leave…": ask_to_leave}
-        self.whose = label(text, wrap=True)
+        self.lab_folder = QLineEdit(str(folder or ""), readOnly=True, placeholderText="None")
+        button = QPushButton("Leave…" if folder else "Join a lab's folder…", autoDefault=False)
+        button.clicked.connect(lambda: self.attempt(partial(self._ask, ask_to_leave if folder else choose_lab_folder)))
         row = QHBoxLayout()
-        row.addWidget(self.whose, 1)
-        for name, question in buttons.items():
-            button = QPushButton(name, autoDefault=False)
-            button.clicked.connect(lambda _=False, question=question: self.attempt(partial(self._ask, question)))
-            row.addWidget(button)
-        return row
+        row.addWidget(self.lab_folder, 1)
+        row.addWidget(button)
+        self.rows.addRow("Lab's folder", row)
+        self.rows.addRow(label(_SHARED_HINT if folder else "These settings are this login's alone."))
 
     def _ask(self, question: Callable[[QWidget, Callable[[], object]], None]) -> None:
         if not named_lab_folder():
