@@ -33,7 +33,7 @@ def send_result(scoring: Scoring, analysis: NightAnalysis, settings: Settings, m
     outbox, endings = Path(settings.outbox_folder), settings.outbox_endings
     if not outbox.is_dir():
         raise SleepviewerError(f"The outbox {outbox} cannot be reached")
-    name = f"{dt.datetime.now(dt.UTC):%Y%m%dT%H%M%SZ}-{secrets.token_hex(8)}"  # they sort in the order of sending
+    name = f"{dt.datetime.now(dt.UTC):%Y%m%d-%H%M%S-%f}-{secrets.token_hex(4)}"  # they sort in the order of sending
     style = ReportStyle(settings.lab_heading, settings.report_layout)
     with TemporaryDirectory(prefix="sleepviewer-") as folder:
         made = [Path(folder) / f"{name}{ending}" for ending in endings]
