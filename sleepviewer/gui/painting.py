@@ -15,8 +15,6 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 MARGIN_PX = 108  # labels and scales lie left of this, in the overview and in the panes alike
 
-_TICK_STEPS_S = (1, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400, 43_200, 86_400)
-
 
 def blank_image(width: int, height: int, ratio: float, colour: str) -> QImage:
     # At a fractional scale a widget may cover one more device pixel than its size says.
@@ -64,12 +62,3 @@ def draw_line(painter: QPainter, x: Floats, y: Floats, colour: QColor, *, smooth
         if ratio >= 1.75:
             painter.drawPolyline(points.translated(0.7 / ratio, 0.7 / ratio))
     painter.restore()
-
-
-def tick_step_s(seconds_per_px: float, least_px: float) -> int:
-    return next((step for step in _TICK_STEPS_S if step >= least_px * seconds_per_px), _TICK_STEPS_S[-1])
-
-
-def ticks_s(start_s: float, stop_s: float, step_s: int, offset_s: float = 0) -> list[float]:
-    """Return the times in a span at which the time plus `offset_s` is a multiple of the step."""
-    return np.arange(np.ceil((start_s + offset_s) / step_s) * step_s - offset_s, stop_s, step_s).tolist()

@@ -10,7 +10,7 @@ from sleepviewer.core.montage import Trace
 from sleepviewer.gui.actions import events, stages
 from sleepviewer.gui.context import Context
 from sleepviewer.gui.type_menu import fill_with_types
-from sleepviewer.viewing.lanes import Lane
+from sleepviewer.lanes.lane import Lane
 
 
 def show_trace_menu(context: Context, at: QPoint, lane: Lane | None, time_s: float | None) -> None:

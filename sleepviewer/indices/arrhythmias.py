@@ -1,8 +1,8 @@
 """Yes, no or not assessed for each arrhythmia. Nothing here reads a rhythm: only a person answers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from sleepviewer.core import Kind
+from sleepviewer.core import Event, Kind
 from sleepviewer.core.arrhythmias import Arrhythmia
 from sleepviewer.indices.classes import mostly_lost
 from sleepviewer.indices.figure import Figure
@@ -14,10 +14,15 @@ NOBODY_ANSWERED = "nobody has answered"
 def arrhythmia_figures(timeline: Timeline) -> Iterator[Figure]:
     """Yield a verdict for each. An event that a person marked says yes, whatever the answer."""
     for arrhythmia in Arrhythmia:
-        events = timeline.events_of({arrhythmia.event_type}) if arrhythmia.event_type else ()
-        marked = tuple(event for event in events if event.status.by_person)
+        marked = marked_events(timeline.scoring.events, arrhythmia)
         value, words = (1, "the marked events") if marked else _answer(timeline, arrhythmia)
         yield Figure(arrhythmia.value, arrhythmia.label, value, "", words, events=marked, is_verdict=True, edition=1)
+
+
+def marked_events(events: Iterable[Event], arrhythmia: Arrhythmia) -> tuple[Event, ...]:
+    """Return those of its events that a person stands behind."""
+    event_type = arrhythmia.event_type
+    return tuple(event for event in events if event.type is event_type and event.status.by_person)
 
 
 def _answer(timeline: Timeline, arrhythmia: Arrhythmia) -> tuple[int | None, str]:

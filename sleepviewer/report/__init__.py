@@ -1,1 +1,1 @@
-"""Reports as HTML, PDF and JSON."""
+"""Reports as HTML, PDF, JSON and Word."""

@@ -50,6 +50,12 @@ def _web_page(report: Report) -> bytes:
     return html_text(report.compose()).encode(errors="replace")
 
 
+def _word(report: Report) -> bytes:
+    from sleepviewer.report.layout.word import word_bytes
+
+    return word_bytes(report.compose())
+
+
 def _json(report: Report) -> bytes:
     return msgspec.json.format(msgspec.json.encode(report.fields, enc_hook=float), indent=1) + b"\n"
 
@@ -77,6 +83,7 @@ NIGHT_FORMATS: dict[str, ReportFormat[NightReport]] = {
     **REPORT_FORMATS,
     ".hl7": ReportFormat("HL7 v2 message", _hl7),
     ".fhir.json": ReportFormat("FHIR bundle", _fhir),
+    ".docx": ReportFormat("Word, for editing", _word),
 }
 
 

@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from sleepviewer.core import EPOCH_S, Pass, Recording
 from sleepviewer.core.montage import Montage, Pane, Sides, Trace
+from sleepviewer.lanes.lane import Lane, Lanes
 from sleepviewer.review.montages import last_montage, remember_montage
-from sleepviewer.viewing.lanes import Lane, Lanes
 from sleepviewer.viewing.layouts import arranged, missing_signals_text, under_mask, working_lane
 from sleepviewer.viewing.notifier import Notifier
 

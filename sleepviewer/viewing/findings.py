@@ -10,9 +10,9 @@ import numpy as np
 from sleepviewer.core import FLOW_KINDS, Derivation, Event, EventType, Flags, Kind, StudyType
 from sleepviewer.dsp.runs import runs
 from sleepviewer.indices.time_off import TimeOff
+from sleepviewer.lanes.gains import GainStep, gain_steps, steps_within
+from sleepviewer.lanes.lane import Lane, spo2_fit
 from sleepviewer.sensors.signals import Sensor, Signals
-from sleepviewer.viewing.gains import GainStep, gain_steps, steps_within
-from sleepviewer.viewing.lanes import Lane, spo2_fit
 
 if TYPE_CHECKING:
     from sleepviewer.core.pap.setting import SettingSpan

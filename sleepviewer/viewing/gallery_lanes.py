@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from sleepviewer.core import Event, Kind, Pass, Recording
 from sleepviewer.core.montage import standard_montage
+from sleepviewer.lanes.lane import Lane
 from sleepviewer.viewing.display import Display
-from sleepviewer.viewing.lanes import Lane
 
 
 class _Wanted(NamedTuple):

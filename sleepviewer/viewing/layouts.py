@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from sleepviewer.core import EFFORT_KINDS, FLOW_KINDS, Kind, Pass
-from sleepviewer.viewing.lanes import Lane
+from sleepviewer.lanes.lane import Lane
 
 _MINOR = 0.6  # the weight of a kind that a layout does not name
 _BRIEF_SHRINKAGE = {Kind.EEG: 1.5, Kind.EMG_CHIN: 4}

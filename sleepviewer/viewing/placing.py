@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sleepviewer.core import APNEAS, HYPOPNEAS, POSITIONS, Event, EventType, Kind, Stage
-from sleepviewer.viewing.lanes import Lane
+from sleepviewer.lanes.lane import Lane
 from sleepviewer.viewing.spans import Span
 
 CARDIAC_EVENTS = (

@@ -4,9 +4,9 @@ import numpy as np
 
 from sleepviewer.core import Kind, Recording
 from sleepviewer.dsp.spectra import power_spectrum
+from sleepviewer.lanes.lane import read_trace
 from sleepviewer.sensors.oximetry import largest_falls, whole_pct
 from sleepviewer.viewing.findings import Findings
-from sleepviewer.viewing.lanes import read_trace
 from sleepviewer.viewing.selection import Measurement
 
 _LEAST_SAMPLES = 8

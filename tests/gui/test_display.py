@@ -14,7 +14,7 @@ from sleepviewer.gui.actions import view
 from sleepviewer.gui.errorlog import log_path
 from sleepviewer.gui.side.details import epoch_details
 from sleepviewer.gui.traces.drawing import draw_page
-from sleepviewer.gui.traces.page import PX_PER_MM
+from sleepviewer.lanes.lane import PX_PER_MM
 from sleepviewer.review.montages import read_montage
 from sleepviewer.viewing.ruler import ruler_text
 from tests.recordings import memory_recording, sine, write_edf

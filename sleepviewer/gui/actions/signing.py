@@ -6,6 +6,7 @@ from functools import partial
 from sleepviewer.core import Event, Pass
 from sleepviewer.core.report_layout import ReportStyle
 from sleepviewer.gui import choosers, outbox
+from sleepviewer.gui.actions.report_contents import CONTENT_COMMANDS, LAYOUT_COMMAND
 from sleepviewer.gui.actions.study import fill_study_menu
 from sleepviewer.gui.commands import SEPARATOR, Command, Submenu
 from sleepviewer.gui.context import Context
@@ -97,6 +98,7 @@ MENU = Submenu(
         Submenu("Type of study and rules", fill=fill_study_menu),
         Command("details", "Patient and study details…", _show_details_dialog, ("Ctrl+Shift+D",), reveals=True),
         Command("notes", "Notes…", _show_notes_dialog, ("Ctrl+N",)),
+        *CONTENT_COMMANDS,
         *(
             Command(
                 f"complete_{which}",
@@ -122,5 +124,6 @@ MENU = Submenu(
         ),
         Command("amend", "Amend…", _show_amend_dialog),
         Command("log", "Log…", _show_log_dialog),
+        LAYOUT_COMMAND,
     ),
 )

@@ -12,9 +12,9 @@ from sleepviewer.gui import choosers
 from sleepviewer.gui.commands import SEPARATOR, Command, Submenu
 from sleepviewer.gui.context import Context
 from sleepviewer.gui.plain import as_menu_text, ask
+from sleepviewer.lanes.lane import BRAIN_KINDS
 from sleepviewer.review.montages import MONTAGE_SUFFIX, montage_folder, named_montages, read_montage, write_montage
 from sleepviewer.viewing.display import SIDES_TEXT
-from sleepviewer.viewing.lanes import BRAIN_KINDS
 from sleepviewer.viewing.passes import PASS_NAMES
 
 _WHOLE_NIGHT_S = 10_000_000

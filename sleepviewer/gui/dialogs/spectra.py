@@ -11,8 +11,8 @@ from sleepviewer.gui.context import Context
 from sleepviewer.gui.dialogs.form import Form
 from sleepviewer.gui.plain import ask, label
 from sleepviewer.gui.theme import Theme
+from sleepviewer.lanes.lane import BRAIN_KINDS
 from sleepviewer.review import edits
-from sleepviewer.viewing.lanes import BRAIN_KINDS
 from sleepviewer.viewing.selection import Measurement
 
 _BANDS_HZ = {"Delta": (0.5, 4), "Theta": (4, 8), "Alpha": (8, 12), "Sigma": (12, 16), "Beta": (16, 30)}

@@ -10,9 +10,8 @@ from sleepviewer.core import Floats, Kind, Recording
 from sleepviewer.dsp.envelopes import envelope
 from sleepviewer.gui.painting import RIGHT, blank_image, draw_line, draw_text
 from sleepviewer.gui.theme import Theme, font
-from sleepviewer.gui.traces.page import PX_PER_MM
+from sleepviewer.lanes.lane import BRAIN_KINDS, BURSTY_KINDS, PX_PER_MM, Lane, read_trace
 from sleepviewer.sensors.oximetry import VALID_SPO2_PCT
-from sleepviewer.viewing.lanes import BRAIN_KINDS, BURSTY_KINDS, Lane, read_trace
 from sleepviewer.viewing.spans import Span
 
 _HEIGHTS = {Kind.EFFORT_THORAX: 0.7, Kind.EFFORT_ABDOMEN: 0.7, Kind.EFFORT_SUM: 0.7, Kind.EMG_CHIN: 0.7}

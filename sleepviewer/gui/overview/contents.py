@@ -28,9 +28,9 @@ from sleepviewer.gui.overview.pap import PAP_LEGEND, draw_pap_settings
 from sleepviewer.gui.overview.tracks import Canvas, Track
 from sleepviewer.gui.theme import theme_of
 from sleepviewer.indices.positions import body_positions
+from sleepviewer.lanes.lane import BREATHING_KINDS
 from sleepviewer.sensors.co2 import is_transcutaneous
 from sleepviewer.sensors.signals import Signals, Trend
-from sleepviewer.viewing.lanes import BREATHING_KINDS
 from sleepviewer.viewing.state import ViewState
 
 if TYPE_CHECKING:

@@ -12,10 +12,11 @@ from sleepviewer.gui.following import follow
 from sleepviewer.gui.overview.contents import LEGENDS
 from sleepviewer.gui.overview.monitoring import MONITORING_ROW
 from sleepviewer.gui.overview.tracks import Canvas, Track
-from sleepviewer.gui.painting import CENTRE, MARGIN_PX, blank_image, draw_text, tick_step_s, ticks_s
+from sleepviewer.gui.painting import CENTRE, MARGIN_PX, blank_image, draw_text
 from sleepviewer.gui.plain import as_tooltip
 from sleepviewer.gui.theme import font, theme_of
 from sleepviewer.gui.traces.overlay import draw_tag
+from sleepviewer.lanes.ticks import tick_step_s, ticks_s
 from sleepviewer.viewing.monitoring import MonitoringDrag
 from sleepviewer.viewing.spans import Span
 from sleepviewer.viewing.state import ViewState

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sleepviewer.core import Event
+from sleepviewer.lanes.lane import Lane
 from sleepviewer.review.event_edits import changed_event
-from sleepviewer.viewing.lanes import Lane
 
 Grip = Literal["new", "start", "end", "whole", "ruler"]
 _SHORTEST_S = 0.1

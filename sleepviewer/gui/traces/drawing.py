@@ -1,29 +1,24 @@
 """The picture of a page: grid, traces and labels. It is the same whatever is scored, and any thread may draw it."""
 
-import math
 from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen
 
-from sleepviewer.core import EPOCH_S, SILENT, Floats, Kind, Monitor, Recording
-from sleepviewer.core.recording import sample_at
-from sleepviewer.dsp.envelopes import envelope
-from sleepviewer.gui.painting import CENTRE, MARGIN_PX, RIGHT, blank_image, draw_line, draw_text, tick_step_s, ticks_s
+from sleepviewer.core import EPOCH_S, SILENT, Kind, Monitor, Recording
+from sleepviewer.gui.painting import CENTRE, MARGIN_PX, RIGHT, blank_image, draw_line, draw_text
 from sleepviewer.gui.theme import font
 from sleepviewer.gui.traces.page import AXIS_PX, Page
 from sleepviewer.gui.traces.readouts import draw_co2_numbers, draw_readout
 from sleepviewer.gui.traces.slow_waves import draw_slow_waves
-from sleepviewer.viewing.lanes import BRAIN_KINDS, BREATHING_KINDS, BURSTY_KINDS, READOUT_KINDS, Lane, read_trace
+from sleepviewer.lanes.lane import BRAIN_KINDS, BREATHING_KINDS, BURSTY_KINDS, READOUT_KINDS, Lane
+from sleepviewer.lanes.outline import centred, outline
+from sleepviewer.lanes.ticks import tick_step_s, ticks_s
 from sleepviewer.viewing.spans import CONTEXT_SHARE, Span
 
-# A long page is read in pieces, so that the whole night needs no more memory than this much of it.
-_PIECE_S = 900
 _BRAIN_REACH_PX = 130
-_BREATH_SHARE_OF_LANE = 0.56
 
 
 def draw_page(recording: Recording, page: Page, monitor: Monitor = SILENT) -> QImage:
@@ -89,9 +84,9 @@ def _hatch_invalid(painter: QPainter, page: Page) -> None:
 
 
 def _draw_trace(painter: QPainter, recording: Recording, page: Page, lane: Lane, monitor: Monitor) -> None:
-    times_s, values = _outline(recording, page, lane, monitor)
+    times_s, values = outline(recording, lane, page.span, page.px_per_s * page.ratio, monitor)
     box = page.boxes[lane]
-    y = box.center().y() - _centred(page, lane, times_s, values) * page.px_per_unit(lane)
+    y = box.center().y() - centred(lane, page.gains_of(lane), times_s, values) * page.px_per_unit(lane)
     top, bottom = _limits(page, lane)
     # A breath that is too large leaves its lane unseen: drawn with a flat top, it would pass for flow limitation.
     beyond_px = box.height() if lane.kind in BREATHING_KINDS else 0
@@ -105,17 +100,6 @@ def _draw_trace(painter: QPainter, recording: Recording, page: Page, lane: Lane,
         painter.setClipRect(QRectF(0, top, page.width, bottom - top))
     draw_line(painter, x, y, colour_of(lane, page), smooth=not is_solid)
     painter.setClipping(False)
-
-
-def _centred(page: Page, lane: Lane, times_s: Floats, values: Floats) -> Floats:
-    """Return how far a trace lies from its lane's middle, with a full breath of each gain step at one size."""
-    steps = page.gains_of(lane)
-    if not steps:
-        return values - lane.fit.middle
-    starts_s, sizes = np.array(steps).T
-    # A filtered trace swings about zero, whatever its gain.
-    centred = values if lane.trace.low_hz else values - lane.fit.middle
-    return centred * (_BREATH_SHARE_OF_LANE * lane.fit.span / sizes)[np.searchsorted(starts_s[1:], times_s)]
 
 
 def _limits(page: Page, lane: Lane) -> tuple[float, float]:
@@ -133,21 +117,6 @@ def _limits(page: Page, lane: Lane) -> tuple[float, float]:
         reach = box.height() / 2 - 1
     bottom = min((other.top() for other in page.strips.values() if other.top() > strip.top()), default=page.height)
     return max(middle - reach, top), min(middle + reach, bottom - 1)
-
-
-def _outline(recording: Recording, page: Page, lane: Lane, monitor: Monitor) -> tuple[Floats, Floats]:
-    rate_hz = lane.derivation.rate_hz
-    # One more sample on each side takes a slow signal's line to the edges.
-    start_s, stop_s = page.span.start_s - 1 / rate_hz, page.span.stop_s + 1 / rate_hz
-    edges_s = [*(start_s + passed_s for passed_s in range(0, math.ceil(stop_s - start_s), _PIECE_S)), stop_s]
-    times_s, values = [], []
-    for first_s, last_s in pairwise(edges_s):
-        monitor.step(0)
-        samples = read_trace(recording, lane.trace, lane.derivation, first_s, last_s)
-        places, outline = envelope(samples, math.ceil((last_s - first_s) * page.px_per_s * page.ratio))
-        times_s.append((places + sample_at(first_s, rate_hz)) / rate_hz)
-        values.append(outline)
-    return np.concatenate(times_s), np.concatenate(values)
 
 
 @lru_cache(maxsize=4)

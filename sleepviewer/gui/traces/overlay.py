@@ -13,8 +13,8 @@ from sleepviewer.gui.painting import CENTRE, draw_text, text_width
 from sleepviewer.gui.theme import Theme, font
 from sleepviewer.gui.traces.labels import Caption
 from sleepviewer.gui.traces.page import AXIS_PX, Page
+from sleepviewer.lanes.lane import Lane
 from sleepviewer.viewing.findings import Findings
-from sleepviewer.viewing.lanes import Lane
 from sleepviewer.viewing.placing import lane_of
 from sleepviewer.viewing.state import ViewState
 

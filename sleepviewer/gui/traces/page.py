@@ -9,15 +9,14 @@ from sleepviewer.core import FLOW_KINDS, Kind, Rules
 from sleepviewer.core.waves import Waves
 from sleepviewer.gui.painting import MARGIN_PX
 from sleepviewer.gui.theme import Theme
+from sleepviewer.lanes.gains import GainStep
+from sleepviewer.lanes.lane import BRAIN_KINDS, Lane
 from sleepviewer.viewing.findings import InvalidStretch
-from sleepviewer.viewing.gains import GainStep
-from sleepviewer.viewing.lanes import BRAIN_KINDS, Lane
 from sleepviewer.viewing.spans import Span
 
 AXIS_PX = 24
 STRIP_PX = 14
 READOUT_PAD_S = 30  # a nadir is told by what lies around it, also beyond the page
-PX_PER_MM = 96 / 25.4  # Qt's pixels are nominal ones, the same size on a dense screen
 _LABELLED_KINDS = FLOW_KINDS | {Kind.FLOW_RIP, Kind.SPO2, Kind.EMG_LEG}
 _LEAST_LABELLED_PX = 44
 
@@ -116,5 +115,4 @@ class Page:
 
     def px_per_unit(self, lane: Lane) -> float:
         """Positive where a rise of the signal goes up."""
-        size = self.boxes[lane].height() / lane.fit.span if lane.trace.fitted else PX_PER_MM
-        return size / lane.sensitivity * (-1 if lane.trace.inverted else 1)
+        return lane.px_per_unit(self.boxes[lane].height())

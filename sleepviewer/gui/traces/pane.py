@@ -27,9 +27,9 @@ from sleepviewer.gui.traces.overlay import (
 )
 from sleepviewer.gui.traces.page import AXIS_PX, READOUT_PAD_S, Page
 from sleepviewer.gui.traces.pictures import Pictures
+from sleepviewer.lanes.lane import Lane
 from sleepviewer.review import event_edits
 from sleepviewer.viewing.findings import Findings
-from sleepviewer.viewing.lanes import Lane
 from sleepviewer.viewing.monitoring import MonitoringDrag
 from sleepviewer.viewing.placing import EventIndex, type_drawn_on
 from sleepviewer.viewing.selection import Measurement

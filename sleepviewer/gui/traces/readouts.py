@@ -9,13 +9,14 @@ from PySide6.QtGui import QColor, QPainter
 
 from sleepviewer.core import Flags, Floats, Kind, Recording
 from sleepviewer.dsp.runs import runs
-from sleepviewer.gui.painting import CENTRE, MARGIN_PX, RIGHT, draw_line, draw_text, tick_step_s, ticks_s
+from sleepviewer.gui.painting import CENTRE, MARGIN_PX, RIGHT, draw_line, draw_text
 from sleepviewer.gui.theme import font
 from sleepviewer.gui.traces.page import READOUT_PAD_S, Page
 from sleepviewer.indices.positions import POSITION_ORDER, UNKNOWN_POSITION, decode_positions
+from sleepviewer.lanes.lane import Lane
+from sleepviewer.lanes.outline import readings
+from sleepviewer.lanes.ticks import tick_step_s, ticks_s
 from sleepviewer.sensors.co2 import co2_readings, is_in_kpa
-from sleepviewer.sensors.oximetry import per_second, spo2_readings
-from sleepviewer.viewing.lanes import Lane
 
 _INVALID_ALPHA = 90
 _ANGLE_STEP = 15
@@ -27,9 +28,7 @@ _NADIR_DEPTH_PCT = 2
 
 def draw_readout(painter: QPainter, recording: Recording, page: Page, lane: Lane, colour: QColor) -> None:
     first_s = math.floor(page.span.start_s) - READOUT_PAD_S
-    samples = recording.read_derivation(lane.derivation, first_s, math.ceil(page.span.stop_s) + READOUT_PAD_S)
-    read = spo2_readings if lane.kind == Kind.SPO2 else per_second
-    values = read(samples, lane.derivation.rate_hz)
+    values = readings(recording, lane, first_s, math.ceil(page.span.stop_s) + READOUT_PAD_S)
     if lane.kind == Kind.POSITION:
         _draw_positions(painter, page, lane, first_s, values)
         return

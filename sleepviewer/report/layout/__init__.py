@@ -1,1 +1,1 @@
-"""What both reports are made of, and how it becomes HTML or PDF."""
+"""What both reports are made of, and how it becomes HTML, PDF or Word."""

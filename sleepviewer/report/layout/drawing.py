@@ -54,15 +54,28 @@ class Drawing:
         if path:
             self._shapes.append(f'<path d="{path}" fill="{colour}" fill-rule="nonzero"/>')
 
+    def shade(self, left: float, right: float, top: float, height: float, colour: str) -> None:
+        """Tint an area, through which a line can be seen."""
+        area = f'x="{left:.1f}" y="{top:.1f}" width="{right - left:.1f}" height="{height:.1f}"'
+        self._shapes.append(f'<rect {area} fill="{colour}" fill-opacity="0.14"/>')
+
     def dot(self, x: float, y: float, colour: str) -> None:
         self._shapes.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3.2" fill="{colour}" fill-opacity="0.55"/>')
 
     def label(
-        self, x: float, y: float, words: str, anchor: str = "start", colour: str = MUTED, strong: bool = False
+        self,
+        x: float,
+        y: float,
+        words: str,
+        anchor: str = "start",
+        colour: str = MUTED,
+        strong: bool = False,
+        small: bool = False,
     ) -> None:
         """Write words centred on the height `y`."""
         words = escape("".join(filter(str.isprintable, words)))
         style = f'text-anchor="{anchor}" fill="{colour}" font-weight="{600 if strong else 400}"'
+        style += ' font-size="11"' if small else ""
         self._shapes.append(f'<text x="{x:.1f}" y="{y + 4.6:.1f}" {style}>{words}</text>')
 
     def chart(self, height: float, description: str) -> Chart:

@@ -26,6 +26,7 @@ from sleepviewer.report.one_night.tables import (
 )
 from sleepviewer.report.one_night.tiles import summary_tiles
 from sleepviewer.report.one_night.titration import titration_tables, treatment_tables
+from sleepviewer.report.one_night.traces import trace_figures
 from sleepviewer.report.one_night.warnings import warning_notices
 
 
@@ -56,6 +57,7 @@ SECTIONS = (
     Section("findings", "Cheyne-Stokes breathing and R without atonia", finding_tables),
     Section("arrhythmias", "Arrhythmias", arrhythmia_table),
     Section("home", "Monitoring time of a home test", home_tables),
+    Section("traces", "Chosen pages of traces", trace_figures),
     Section("sensors", "Sensors", sensor_list),
     Section("notes", "Notes", notes),
     Section("sign_off", "Scoring and sign-off", sign_off, required=True),

@@ -16,6 +16,7 @@ BREATHING_KINDS = FLOW_KINDS | EFFORT_KINDS | {Kind.FLOW_RIP}
 READOUT_KINDS = frozenset({Kind.SPO2, Kind.HEART_RATE, Kind.POSITION, Kind.PAP_PRESSURE, Kind.PAP_OTHER})
 # These rest most of the night, so their size is that of their bursts.
 BURSTY_KINDS = frozenset({Kind.SNORE, Kind.EMG_CHIN, Kind.EMG_LEG, Kind.EMG_OTHER})
+PX_PER_MM = 96 / 25.4  # Qt's pixels are nominal ones, the same size on a dense screen
 _GLANCES = 9
 _GLANCE_S = 15
 _USUAL_SHARE_OF_LANE = 0.7
@@ -47,6 +48,11 @@ class Lane(NamedTuple):
     @property
     def kind(self) -> Kind:
         return self.derivation.kind
+
+    def px_per_unit(self, height_px: float) -> float:
+        """Return the scale in a lane of that height. It is positive where a rise of the signal goes up."""
+        size = height_px / self.fit.span if self.trace.fitted else PX_PER_MM
+        return size / self.sensitivity * (-1 if self.trace.inverted else 1)
 
 
 def read_trace(recording: Recording, trace: Trace, derivation: Derivation, start_s: float, stop_s: float) -> Floats:
