@@ -10,6 +10,7 @@ from sleepviewer.gui.banners import Banner
 from sleepviewer.gui.context import Context
 from sleepviewer.gui.plain import ask
 from sleepviewer.gui.threads import BackgroundJob
+from sleepviewer.review.signing import CHANGED_ELSEWHERE
 from sleepviewer.review.unsent import forget_unsent, is_unsent, note_unsent, unsent_recordings
 
 _TITLE = "Not sent"
@@ -39,8 +40,8 @@ def send(context: Context) -> None:
     review, settings = context.review, context.settings
     scoring, path = review.scoring(), review.recording.path
     require_sendable(scoring, settings)
-    if not context.services.autosave.flush():
-        raise SleepviewerError("The countersignature is not saved yet")
+    if not review.has_signatures_of(review.store.load()):  # an older result would replace a correction
+        raise SleepviewerError(f"{CHANGED_ELSEWHERE}; open it again")
     note_unsent(review.study_key, path)
     job = BackgroundJob(
         partial(send_result, scoring, review.analysis, settings),

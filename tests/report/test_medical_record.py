@@ -160,6 +160,14 @@ def test_naps_and_split_nights_have_their_own_figures():
     assert AHI not in naps.obx and AHI not in split.obx
 
 
+def test_a_titration_has_each_setting_and_says_that_its_index_pools_them():
+    notes = (Event(0, 0, EventType.COMMENT, text="CPAP 5"), Event(1920, 0, EventType.COMMENT, text="CPAP 7.5"))
+    got = Received(replace(SCORED, events=(*notes, *SCORED.events), signature=None), study=StudyType.TITRATION)
+    by_label = {each["code"]["text"]: code for code, each in got.observations.items()}
+    assert [got.number(by_label[f"AHI (1A), CPAP {level} cmH2O"])[0] for level in (5, 7.5)] == [16, 4]
+    assert "pools" in got.observations[AHI]["note"][0]["text"] and got.text("grade_7.5cmh2o").startswith("n/a: ")
+
+
 @pytest.mark.parametrize("start", [Start(), Start(dt.date(1985, 1, 1), dt.time())])
 def test_nothing_is_made_up_for_a_study_without_a_patient_or_a_date(start):
     got = Received(night("N2*10", start=start, patient=Patient(birth_date=dt.date(1900, 1, 1))))

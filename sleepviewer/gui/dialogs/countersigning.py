@@ -6,6 +6,7 @@ from sleepviewer.core import ReviewError, SleepviewerError
 from sleepviewer.core.interpretation import Interpretation
 from sleepviewer.gui.context import Context
 from sleepviewer.gui.dialogs.form import Form
+from sleepviewer.gui.outbox import send_on_countersigning
 from sleepviewer.gui.plain import label
 from sleepviewer.review.details import names_nobody
 
@@ -28,7 +29,11 @@ class CountersignDialog(_PhysiciansForm):
         self._written = written
         review, figures = context.review, context.services.analysis.figures
         self.add_text(f"This makes the scoring of {review.scorer} final, with your interpretation and both names.")
+        has_outbox, has_id = bool(context.settings.outbox_folder), bool(review.patient.identifier.strip())
+        if has_outbox and has_id:
+            self.add_text("The result then goes to the medical record.")
         doubts = {
+            "Without a patient ID, the result cannot go to the medical record.": has_outbox and not has_id,
             "The study has no patient's name or ID.": names_nobody(review.patient),
             "Some figures rest on suggestions that nobody has checked.": bool(figures and figures.provisional),
             "Not every epoch between the lights is scored.": bool(figures and figures.incomplete),
@@ -44,6 +49,7 @@ class CountersignDialog(_PhysiciansForm):
         written = self._written
         require_saved(self.context)
         self.context.review.countersign(self.name.text(), written.text, written.diagnosis, written.recommendation)
+        send_on_countersigning(self.context)
 
 
 class ReturnDialog(_PhysiciansForm):

@@ -202,6 +202,7 @@ class SettingsDialog(Form):
         button = QPushButton("Leave…" if folder else "Join a lab's folder…", autoDefault=False)
         button.clicked.connect(lambda: self.attempt(partial(self._ask, ask_to_leave if folder else choose_lab_folder)))
         row = QHBoxLayout()
+        row.setSpacing(6)
         row.addWidget(self.lab_folder, 1)
         row.addWidget(button)
         self.rows.addRow("Lab's folder", row)

@@ -118,6 +118,9 @@ def _pap_settings(period: PeriodFigures, study: Study) -> Iterator[Observation]:
         for key in ("tst_min", "monitoring_min", study.index_name.lower()):
             if key in part.figures:
                 yield _observation(part.figures[key], study)
-        if part.setting and part.setting.grade.name:
+        if part.setting:
             grade, code = part.setting.grade, Code(part.setting.grade_key, f"Grade, {part.label}")
-            yield Observation(code, text=grade.name or "", note=PROVISIONAL if grade.provisional else "")
+            if grade.name:
+                yield Observation(code, text=grade.name, note=PROVISIONAL if grade.provisional else "")
+            elif grade.reason:
+                yield Observation(code, why_absent=f"{NOT_AVAILABLE}: {grade.reason}")
