@@ -26,7 +26,7 @@ HeadingOption = Annotated[
 def report(
     sources: Annotated[list[Path], Argument(help="Recordings, or scorings alone, or folders of them.")],
     output: Annotated[
-        Path, Option("--output", "-o", help="The report to write: .pdf, .html or .json; for many, a folder.")
+        Path, Option("--output", "-o", help=f"The report to write: {', '.join(ReportJob.endings)}; for many, a folder.")
     ],
     scoring: Annotated[
         Path | None, Option(help="The recording's scoring, in place of its saved review; for many, a folder.")
