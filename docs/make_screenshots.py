@@ -96,6 +96,12 @@ def stage(tour: Tour, truth: Scoring) -> None:
         + 10
     )
     tour.shoot("window")
+    decisions = dict(state.review.manual.decisions)
+    tour.run("queue")
+    while len(state.review.manual.decisions) < len(decisions) + 12:
+        tour.run(f"stage_{truth.stages[state.position.epoch]}")
+    tour.shoot_small("reasons")
+    tour.run("queue", "comparison")
 
 
 def score_events(tour: Tour) -> None:

@@ -4,6 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from sleepviewer.gui.banners import Banners
@@ -16,6 +17,7 @@ from sleepviewer.gui.traces.panes import Panes
 from sleepviewer.viewing.state import ViewState
 
 if TYPE_CHECKING:
+    from sleepviewer.gui.comparison import ComparisonStrip
     from sleepviewer.gui.reading.panel import ReadingPanel
     from sleepviewer.gui.video.panel import VideoPanel
 
@@ -35,6 +37,7 @@ class ScoringView(QWidget):
         self.side = SidePanel(state, analysis)
         self.reading: ReadingPanel | None = None
         self.video: VideoPanel | None = None
+        self.comparison: ComparisonStrip | None = None
         self.services.video.changed.connect(self._add_video)
         analysis.changed.connect(self.overview.refresh_soon)
         follow(self, state.display.changed, self._arrange)
@@ -91,6 +94,21 @@ class ScoringView(QWidget):
             self._top_row.addWidget(self.video)
             self.video.arrange()
 
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        if self.comparison:
+            self.comparison.fit_to(self.height())
+
+    def _arrange_comparison(self) -> None:
+        if self.state.display.shows_comparison and not self.comparison:
+            from sleepviewer.gui.comparison import ComparisonStrip
+
+            self.comparison = ComparisonStrip(self.state)
+            self.comparison.fit_to(self.height())
+            self.column.insertWidget(self.column.indexOf(self.panes) + 1, self.comparison)
+        if self.comparison:
+            self.comparison.setVisible(self.state.display.shows_comparison)
+
     def _arrange(self) -> None:
+        self._arrange_comparison()
         self.overview.setVisible(self.state.display.shows_overview)
         self.side.setVisible(self.state.display.shows_side_panel and not self.reading)

@@ -13,15 +13,25 @@ class StageReason(NamedTuple):
     text: str  # empty where none of the stage's signs could be measured
 
 
+def likeliest_stages(review: Review, epoch: int) -> list[Stage]:
+    """Return the two likeliest stages. There are none in a blind review or an unstaged epoch."""
+    probabilities = review.suggestions.probabilities
+    if (
+        review.blind
+        or probabilities is None
+        or not 0 <= epoch < len(probabilities)
+        or np.isnan(probabilities[epoch, 0])
+    ):
+        return []
+    return [MODEL_STAGES[column] for column in np.argsort(-probabilities[epoch], kind="stable")[:2]]
+
+
 def stage_reasons(review: Review, epoch: int) -> list[StageReason]:
-    """Return the two likeliest stages, each with its signs. There are none in a blind review or an unstaged epoch."""
-    rules, probabilities = review.suggestions.rules, review.suggestions.probabilities
-    if review.blind or rules is None or probabilities is None:
-        return []
-    if not 0 <= epoch < len(probabilities) or np.isnan(probabilities[epoch, 0]):
-        return []
-    likeliest = [MODEL_STAGES[column] for column in np.argsort(-probabilities[epoch], kind="stable")[:2]]
-    return [StageReason(stage, rules.reasons(epoch, stage)) for stage in likeliest]
+    """Return the `likeliest_stages`, each with its signs."""
+    rules = review.suggestions.rules
+    return (
+        [StageReason(stage, rules.reasons(epoch, stage)) for stage in likeliest_stages(review, epoch)] if rules else []
+    )
 
 
 def conflict_at(review: Review, epoch: int) -> str:

@@ -32,6 +32,7 @@ class Display:
         self.shows_slow_waves = True
         self.shows_overview = True
         self.shows_side_panel = True
+        self.wants_comparison: bool | None = None  # None until the scorer chooses, or the queue first jumps
         self.read_problems: dict[Pane, str] = {"upper": "", "lower": ""}
         self.all_lanes = Lanes(recording)
         self.montage = last_montage(recording, scorer)
@@ -54,6 +55,11 @@ class Display:
         panes: tuple[Pane, ...] = ("upper", "lower")
         filled = [pane for pane in panes if self.lanes_in(pane)] or ["upper"]
         return [self.only_pane] if self.only_pane in filled else filled
+
+    @property
+    def shows_comparison(self) -> bool:
+        """Whether the neighbours and the examples of an epoch are in view."""
+        return bool(self.wants_comparison) and self.current_pass is Pass.STAGES
 
     def lanes_in(self, pane: Pane) -> tuple[Lane, ...]:
         """Return a pane's lanes, from the top."""
@@ -135,6 +141,11 @@ class Display:
     def toggle_side_panel(self) -> None:
         """Show or hide the side panel."""
         self.shows_side_panel = not self.shows_side_panel
+        self.changed.notify()
+
+    def toggle_comparison(self) -> None:
+        """Show or hide the neighbours and the examples of an epoch."""
+        self.wants_comparison = not self.wants_comparison
         self.changed.notify()
 
     def set_read_problem(self, pane: Pane, problem: str) -> None:

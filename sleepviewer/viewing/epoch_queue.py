@@ -20,6 +20,7 @@ class EpochQueue:
         self.doubtful_only = False  # whether a decision advances to the next doubtful epoch
         self._review = review
         self._passed_over: set[int] = set()
+        self._offered: int | None = None
 
     def toggle_doubtful_only(self) -> None:
         """Let a decision advance to the next doubtful epoch, or again to the next in time."""
@@ -32,21 +33,22 @@ class EpochQueue:
 
     def advance_from(self, epoch: int) -> int | None:
         """Pass over an epoch and return the next, if any. Those left undecided come round again after all others."""
-        self._passed_over.add(epoch)
-        following = self._first_waiting()
-        if following is None:
+        if epoch == self._offered:  # one that merely was on the screen, as the first is, keeps its turn
+            self._passed_over.add(epoch)
+        self._offered = self._first_waiting({*self._passed_over, epoch})
+        if self._offered is None:
             self._passed_over = {epoch}
-            following = self._first_waiting()
-        return following
+            self._offered = self._first_waiting(self._passed_over)
+        return self._offered
 
     def likely_after(self, epoch: int) -> int | None:
         """Return the epoch that is worth drawing beforehand. This never waits for learning."""
         return most_doubtful(self._review, {*self._passed_over, epoch})
 
-    def _first_waiting(self) -> int | None:
+    def _first_waiting(self, skip: set[int]) -> int | None:
         review = self._review
         counted, decided = review.counted_epochs, review.manual.decisions
         for epoch in review.spot_checks:
-            if epoch in counted and epoch not in decided and epoch not in self._passed_over:
+            if epoch in counted and epoch not in decided and epoch not in skip:
                 return epoch
-        return review.next_doubtful(self._passed_over)
+        return review.next_doubtful(skip)

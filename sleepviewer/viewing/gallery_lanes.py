@@ -1,9 +1,9 @@
 """Which traces a tile of the gallery shows."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sleepviewer.core import Event, Kind, Pass, Recording
+from sleepviewer.core import Kind, Pass, Recording
 from sleepviewer.core.montage import standard_montage
 from sleepviewer.lanes.lane import Lane
 from sleepviewer.viewing.display import Display
@@ -16,6 +16,7 @@ class _Wanted(NamedTuple):
 
 _FLOWS = (Kind.FLOW_PRESSURE, Kind.FLOW_THERMAL, Kind.PAP_FLOW, Kind.FLOW, Kind.FLOW_RIP)
 _WANTED = {
+    Pass.STAGES: (_Wanted((Kind.EEG,), 1), _Wanted((Kind.EOG,), 1), _Wanted((Kind.EMG_CHIN,), 1)),
     Pass.BREATHING: (
         _Wanted(_FLOWS, 2),
         _Wanted((Kind.EFFORT_THORAX, Kind.EFFORT_ABDOMEN, Kind.EFFORT_SUM), 2),
@@ -35,13 +36,12 @@ class GalleryLanes:
         standard = display.all_lanes.of(standard_montage(recording.channels))
         self._lanes = [*own, *(lane for lane in standard if lane.kind not in own_kinds)]
 
-    def of(self, which: Pass, events: Sequence[Event]) -> tuple[Lane, ...]:
-        """Return what a screen's events are judged by, from the top. Those that they were found on are preferred."""
-        channels = {event.channel for event in events}
+    def of(self, which: Pass, channels: Collection[str]) -> tuple[Lane, ...]:
+        """Return what a pass is judged by, from the top. Traces with these labels are preferred."""
         return tuple(lane for wanted in _WANTED[which] for lane in _chosen(self._lanes, wanted, channels))
 
 
-def _chosen(lanes: Sequence[Lane], wanted: _Wanted, channels: set[str]) -> list[Lane]:
+def _chosen(lanes: Sequence[Lane], wanted: _Wanted, channels: Collection[str]) -> list[Lane]:
     fitting = [lane for kind in wanted.kinds for lane in lanes if lane.kind == kind]
     kept = sorted(fitting, key=lambda lane: lane.derivation.label not in channels)[: wanted.most]
     return [lane for lane in fitting if lane in kept]

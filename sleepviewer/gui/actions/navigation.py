@@ -27,6 +27,8 @@ def next_doubtful_epoch(context: Context) -> None:
     context.services.autosave.hurry()
     epoch = state.epoch_queue.advance_from(state.position.epoch)
     if epoch is not None:
+        if state.display.wants_comparison is None and review.prediction:
+            state.display.toggle_comparison()
         state.position.go_to_epoch(epoch)
     elif review.next_doubtful() is None:
         context.say("Every epoch between the lights is decided.")

@@ -200,6 +200,14 @@ MENU = Submenu(
             checked=lambda context: context.state.display.shows_overview,
         ),
         Command(
+            "comparison",
+            "Neighbours and examples",
+            lambda context: context.state.display.toggle_comparison(),
+            ("Shift+F8",),
+            checked=lambda context: bool(context.state.display.wants_comparison),
+            only_staged=True,
+        ),
+        Command(
             "side",
             "Side panel",
             lambda context: context.state.display.toggle_side_panel(),

@@ -98,7 +98,7 @@ class TileGrid(QWidget):
         box, (before_s, after_s) = self.box(0, screen), screen.time_scale
         return TileTraces(
             Span(event.onset_s - before_s, event.onset_s + after_s),
-            self.lanes.of(screen.which, screen.events),
+            self.lanes.of(screen.which, {event.channel for event in screen.events}),
             max(box.width(), 1),
             max(box.height() - _CAPTION_PX, 1),
             self.devicePixelRatio(),

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QProgressBar, QTabWidget, QVBoxLayout, QWidget
 
 from sleepviewer.gui.analysis import BackgroundAnalysis
@@ -17,6 +18,7 @@ from sleepviewer.gui.side.passes import PassSteps, PassTabs
 from sleepviewer.gui.side.progress import event_progress, progress_text
 from sleepviewer.gui.side.suggestion import SuggestionBars
 from sleepviewer.gui.table import TextTable
+from sleepviewer.gui.theme import font, theme_of
 from sleepviewer.review.review import Change
 from sleepviewer.review.worklist import reviewed_counts
 from sleepviewer.viewing.state import ViewState
@@ -43,6 +45,8 @@ class SidePanel(QWidget):
         self.progress = label(wrap=True)
         self.progress.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.progress.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 2)
+        self.advice = label(wrap=True)
+        self.advice.hide()
         self._done = QProgressBar(textVisible=False)
         self._done.setMaximumHeight(6)
         self.indices: TextTable[Figure] = TextTable(
@@ -71,8 +75,9 @@ class SidePanel(QWidget):
         layout.setContentsMargins(10, 6, 8, 2)
         layout.setSpacing(5)
         self._blind = label("Blind scoring: nothing is suggested", bold=True)
-        for widget in (self.passes, self._blind, self.bars, self.card, self._done, self.progress, self.steps):
+        for widget in (self.passes, self._blind, self.bars, self.card, self._done, self.progress, self.advice):
             layout.addWidget(widget)
+        layout.addWidget(self.steps)
         layout.addWidget(self.intervals)
         layout.addWidget(self.tabs, 1)
         self.severity.hide()
@@ -171,6 +176,21 @@ class SidePanel(QWidget):
         self._done.setMaximum(max(total, 1))
         self._done.setValue(done)
         self.progress.setText(text)
+        self._show_advice()
+
+    def _show_advice(self) -> None:
+        review = self._state.review
+        is_due = review.suggestions.adapted and not self._state.event_queue.is_in_use and not review.read_only
+        self.advice.setVisible(bool(is_due))
+        if is_due:
+            from sleepviewer.review.assurance import stopping_advice
+
+            advice = stopping_advice(review)
+            palette, theme = self.palette(), theme_of(self._state.display)
+            palette.setColor(QPalette.ColorRole.WindowText, theme.hue("green") if advice.can_stop else theme.muted)
+            self.advice.setPalette(palette)
+            self.advice.setFont(font(12, bold=advice.can_stop))
+            self.advice.setText(advice.text)
 
     def _show_figures(self) -> None:
         figures = self._analysis.figures

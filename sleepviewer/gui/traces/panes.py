@@ -13,6 +13,7 @@ from sleepviewer.gui.theme import theme_of
 from sleepviewer.gui.traces.header import HEADER_PX, EpochHeader
 from sleepviewer.gui.traces.pane import TracePane
 from sleepviewer.gui.traces.pictures import Pictures
+from sleepviewer.gui.traces.reason_line import ReasonLine
 from sleepviewer.review.review import Change
 from sleepviewer.viewing.framing import centre_for_event
 from sleepviewer.viewing.state import ViewState
@@ -34,7 +35,7 @@ class Panes(QWidget):
         self._state = state
         self._pictures = Pictures(state.recording, self)
         self._doubtful: int | None = None
-        self.header = EpochHeader(state)
+        self.header, self.reasons = EpochHeader(state), ReasonLine(state)
         self.upper_pane, self.lower_pane = (TracePane(state, pane, self._pictures) for pane in ("upper", "lower"))
         self._splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=3, childrenCollapsible=False)
         self._preparing = QTimer(self, singleShot=True, interval=_PREPARE_DELAY_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -48,6 +49,7 @@ class Panes(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self.header)
+        layout.addWidget(self.reasons)
         layout.addWidget(self._splitter)
         self._weights: list[float] = []
         self._dragged_sizes: dict[tuple[float, ...], list[int]] = {}  # by the panes' weights, so for each layout
@@ -110,6 +112,7 @@ class Panes(QWidget):
         weights = [sum(lane.height for lane in pane.lanes) for pane in (self.upper_pane, self.lower_pane)]
         self.upper_pane.setHidden("upper" not in self._state.display.shown_panes)
         self.lower_pane.setHidden("lower" not in self._state.display.shown_panes)
+        self.reasons.setHidden(not self.reasons.is_of_use)
         if weights != self._weights:
             self._weights = weights
             sizes = [round(1000 * (weights[0] * _UPPER_LANE_WEIGHT + 0.6)), round(1000 * (weights[1] + 0.6))]
@@ -122,6 +125,8 @@ class Panes(QWidget):
     def _review_changed(self, change: Change) -> None:
         if change & Change.SUGGESTIONS:
             self._doubtful = None
+        if change & Change.ENTRIES:
+            self.reasons.setHidden(not self.reasons.is_of_use)
         # The neighbours' stages would flicker beside the traces a moment after each key; the next page has them.
         if change & Change.LEARNED and not change & Change.EVENTS:
             self._preparing.start()
