@@ -12,6 +12,7 @@ from sleepviewer.core import NIGHT_NOTES, Monitor, Pass, Recording, Scoring, Sta
 from sleepviewer.core.estimate import OneSensorEstimate
 from sleepviewer.core.interpretation import Interpretation
 from sleepviewer.core.recording import study_key
+from sleepviewer.core.summary import StudySummary
 from sleepviewer.indices.figure import Figure, Figures, PeriodFigures
 from sleepviewer.indices.figures import timeline_figures
 from sleepviewer.indices.home import HOME_FIELDS, is_adequate
@@ -42,6 +43,7 @@ class NightResults:
     automatic_odi: Mapping[str, Figure] = field(default_factory=dict)  # by the keys of the scored ODIs
     estimate: OneSensorEstimate | None = None
     device: str = ""
+    earlier_studies: tuple[StudySummary, ...] = ()  # looked for only where pages are written
     study_key: str = ""  # of the recording
     recording: Recording | None = None
 

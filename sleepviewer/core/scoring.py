@@ -19,6 +19,7 @@ from sleepviewer.core.rules import Rules
 from sleepviewer.core.sample_marks import SampleMark
 from sleepviewer.core.stages import Stage, Status
 from sleepviewer.core.study import AgeGroup, Study, StudyType
+from sleepviewer.core.summary import StudySummary
 
 
 class SignedFigures(Struct, frozen=True, omit_defaults=True):
@@ -98,6 +99,7 @@ class Scoring:
     blind: bool = False
     signature: Signature | None = None
     countersignatures: tuple[Countersignature, ...] = ()  # the lifted ones too
+    earlier_studies: tuple[StudySummary, ...] = ()  # the patient's, as they were signed with it; not exported
     amendments: tuple[str, ...] = ()  # one line each: when, who and why
     study_key: str = ""  # as its review has it; empty for another program's scoring
     notices: tuple[str, ...] = ()  # what a reader repaired or did not understand

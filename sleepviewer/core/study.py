@@ -28,6 +28,11 @@ class StudyType(StrEnum):
         return _LABELS[self]
 
     @property
+    def short_label(self) -> str:
+        """For a table's cell."""
+        return _SHORT_LABELS.get(self, self.upper())
+
+    @property
     def is_staged(self) -> bool:
         """Whether indices are per hour of sleep. Otherwise they are per hour of monitoring time."""
         return self is not StudyType.HOME
@@ -42,6 +47,7 @@ class StudyType(StrEnum):
         return self in (StudyType.MSLT, StudyType.MWT)
 
 
+_SHORT_LABELS = {StudyType.NIGHT: "Night", StudyType.HOME: "Home test", StudyType.TITRATION: "Titration"}
 _LABELS = {
     StudyType.NIGHT: "Polysomnography",
     StudyType.HOME: "Sleep apnea test",

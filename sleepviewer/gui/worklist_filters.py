@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QWidget
 
-from sleepviewer.review.listing.columns import TYPE_NAMES
+from sleepviewer.core import StudyType
 from sleepviewer.review.listing.entry import State
 from sleepviewer.review.listing.query import Query, period_of
 
@@ -25,7 +25,7 @@ class FilterBar(QWidget):
         self.search.setClearButtonEnabled(True)
         self.state, self.type, self.scorer = QComboBox(), QComboBox(), QComboBox()
         self.state.addItems(["Any state", *(state.capitalize() for state in State)])
-        self.type.addItems(["Any type", *TYPE_NAMES.values()])
+        self.type.addItems(["Any type", *(each.short_label for each in StudyType)])
         self.scorer.addItems(["Any scorer", *filter(None, [query.scorer])])
         self.scorer.setMaximumWidth(200)
         self.scorer.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -33,7 +33,7 @@ class FilterBar(QWidget):
         for state in query.states:
             self.state.setCurrentText(state.capitalize())
         for study_type in query.types:
-            self.type.setCurrentText(TYPE_NAMES[study_type])
+            self.type.setCurrentText(study_type.short_label)
         self.first_date = _date_field("From", query.first_date)
         self.last_date = _date_field("To", query.last_date)
         layout = QHBoxLayout(self)
@@ -57,7 +57,7 @@ class FilterBar(QWidget):
             query,
             search=self.search.text(),
             states=frozenset([list(State)[state - 1]] if state else ()),
-            types=frozenset([list(TYPE_NAMES)[study_type - 1]] if study_type else ()),
+            types=frozenset([list(StudyType)[study_type - 1]] if study_type else ()),
             scorer=self.scorer.currentText() if self.scorer.currentIndex() else "",
             first_date=first[0] if first else None,
             last_date=last[1] if last else None,

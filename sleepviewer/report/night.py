@@ -14,8 +14,10 @@ from sleepviewer.core.report_layout import PLAIN_STYLE, ReportStyle
 from sleepviewer.formats.scorings.options import NO_CHOICES, ReadOptions
 from sleepviewer.formats.scorings.reading import embedded_scoring
 from sleepviewer.report.formats import NIGHT_FORMATS, NightReport, ending_of
+from sleepviewer.report.layout.document import Document
 from sleepviewer.report.one_night.pages import night_document
 from sleepviewer.report.writing import check_report_path
+from sleepviewer.review.listing.earlier import earlier_studies
 from sleepviewer.review.locating import recording_of_review
 from sleepviewer.review.night_before import with_night_before
 from sleepviewer.review.sources import NotScored, counted_scoring, load_scoring, recording_at
@@ -64,7 +66,11 @@ def report_file(
 
 def write_results(results: NightResults, path: Path, style: ReportStyle, like: Path) -> None:
     """Write counted results in the format that `path` ends in, for the readers of the file `like`."""
-    report = NightReport(results.fields(), lambda: night_document(results, style), results, style)
+
+    def compose() -> Document:
+        return night_document(replace(results, earlier_studies=earlier_studies(results.scoring, like)), style)
+
+    report = NightReport(results.fields(), compose, results, style)
     write_atomically(path, NIGHT_FORMATS[ending_of(path, NIGHT_FORMATS)].content(report), like)
 
 

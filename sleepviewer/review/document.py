@@ -18,6 +18,7 @@ from sleepviewer.core.events import PASS_TYPES
 from sleepviewer.core.interpretation import Countersignature, standing
 from sleepviewer.core.recording import study_key
 from sleepviewer.core.sample_marks import SampleMark
+from sleepviewer.core.summary import StudySummary
 from sleepviewer.detection.candidates import AdaptedCandidates, Candidates
 from sleepviewer.detection.detections import Detections
 from sleepviewer.review.manual import Decision, NightEntries
@@ -70,6 +71,7 @@ class ReviewDocument(FormatHeader, frozen=True, kw_only=True):
     blind: bool = False
     marks_taken: bool = False  # the recording's own lights and notes have been copied in
     epoch: Epoch = 0  # where the scorer stopped
+    detail_changes: tuple[DetailChange, ...] = ()  # before the entries, so that the top of the file tells the patient
     entries: NightEntries
     decisions: dict[Epoch, Decision] = {}
     events: tuple[Event, ...] = ()
@@ -82,7 +84,7 @@ class ReviewDocument(FormatHeader, frozen=True, kw_only=True):
     amendments: tuple[LogEntry, ...] = ()
     countersignatures: tuple[Countersignature, ...] = ()
     returned: LogEntry | None = None  # the physician's note, until the scorer signs again
-    detail_changes: tuple[DetailChange, ...] = ()
+    earlier_studies: tuple[StudySummary, ...] = ()  # the patient's, as they were found at the last signing
     log: tuple[LogEntry, ...] = ()
     prediction: Prediction | None = None
     first_look: bool = False  # the prediction is from the best channels alone, and the rest were never done

@@ -114,6 +114,7 @@ def scoring_of(document: ReviewDocument, events: tuple[Event, ...] | None = None
         notices=(f"{SEAL_BROKEN}.",) if is_unsealed else (),
         signature=document.signatures[-1] if document.signed else None,
         countersignatures=document.countersignatures,
+        earlier_studies=document.earlier_studies if document.signed else (),
         amendments=tuple(f"{each.time:%Y-%m-%d %H:%M}, {each.scorer}: {each.text}" for each in document.amendments),
     )
     return scoring.with_study(entries.study).with_details(document.recording.patient, document.detail_changes)

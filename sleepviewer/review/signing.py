@@ -62,6 +62,7 @@ class SignableReview(OpenReview):
     def sign(self) -> None:
         """Freeze the review, with its suggestions, its study, its details and its figures, under the scorer's name."""
         from sleepviewer.analysis.signing import figures_to_sign
+        from sleepviewer.review.listing.earlier import earlier_studies
 
         self.require_writable()
         age_group = self.study.age_group
@@ -75,7 +76,8 @@ class SignableReview(OpenReview):
         self._derive(Change.ENTRIES)
         figures = figures_to_sign(self.analysis.results(self.scoring()))
         signature = Signature(self.scorer, _now(), figures, tuple(sample_marks(self.recording))[-1:])
-        self._record = signatures.signed(self._record, signature)
+        earlier = earlier_studies(self.scoring(), self.recording.path)
+        self._record = signatures.signed(replace(self._record, earlier_studies=earlier), signature)
         self._undo.clear()
         self._redo.clear()
         for epoch in self.counted_epochs:

@@ -8,6 +8,7 @@ from sleepviewer.core.report_layout import ReportLayout
 from sleepviewer.report.layout.document import Block
 from sleepviewer.report.one_night.chart import nap_charts, night_chart
 from sleepviewer.report.one_night.co2 import co2_tables
+from sleepviewer.report.one_night.earlier import earlier_studies_table
 from sleepviewer.report.one_night.findings import finding_tables
 from sleepviewer.report.one_night.heart import arrhythmia_table
 from sleepviewer.report.one_night.home import home_tables
@@ -59,6 +60,7 @@ SECTIONS = (
     Section("home", "Monitoring time of a home test", home_tables),
     Section("traces", "Chosen pages of traces", trace_figures),
     Section("sensors", "Sensors", sensor_list),
+    Section("earlier", "Earlier studies", earlier_studies_table),
     Section("notes", "Notes", notes),
     Section("sign_off", "Scoring and sign-off", sign_off, required=True),
 )

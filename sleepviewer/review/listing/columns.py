@@ -7,18 +7,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sleepviewer.analysis.summaries import MainIndex, main_index
-from sleepviewer.core import StudyType
 from sleepviewer.formats.scorings.patients import identifier_key
 from sleepviewer.formats.spelling import printable, without_accents
 from sleepviewer.review.listing.entry import State, WorklistEntry
 
-TYPE_NAMES = {
-    StudyType.NIGHT: "Night",
-    StudyType.HOME: "Home test",
-    StudyType.TITRATION: "Titration",
-    StudyType.MSLT: "MSLT",
-    StudyType.MWT: "MWT",
-}
 _STATE_ORDER = {state: (rank,) for rank, state in enumerate(State)}
 _NUMBER = re.compile(r"\d+")
 Order = tuple[object, ...] | str  # empty where the study has nothing to be sorted by
@@ -135,7 +127,7 @@ COLUMNS = {
     "date": Column("Date", lambda study: _iso(study.entry.start.real_date), _start_order),
     "patient": _text_column("Patient", lambda study: study.entry.patient.name),
     "id": _text_column("ID", lambda study: study.entry.patient.identifier),
-    "type": _text_column("Type", lambda study: TYPE_NAMES[study.entry.type] if study.entry.type else ""),
+    "type": _text_column("Type", lambda study: study.entry.type.short_label if study.entry.type else ""),
     "state": Column("State", lambda study: study.entry.state.capitalize(), lambda one: _STATE_ORDER[one.entry.state]),
     "index": Column("Main index", _index_text, _index_order),
     "scorer": _text_column("Scorer", lambda study: ", ".join(study.entry.scorers)),

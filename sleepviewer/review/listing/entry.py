@@ -10,9 +10,10 @@ from sleepviewer.analysis.lab import Lab
 from sleepviewer.analysis.studies import expected_type
 from sleepviewer.analysis.summaries import summary_of
 from sleepviewer.core import Patient, Recording, Start, StudyType
-from sleepviewer.core.details import corrected_patient, merged_changes
+from sleepviewer.core.details import corrected_patient
 from sleepviewer.core.errors import describe
 from sleepviewer.core.summary import StudySummary
+from sleepviewer.review.details import changes_in
 from sleepviewer.review.document import ReviewDocument
 from sleepviewer.review.saved import saved_and_unreadable
 from sleepviewer.review.worklist import holds_work, progress_of, work_on_parts
@@ -61,7 +62,7 @@ def read_entry(file: str, recording: Recording, review_paths: Sequence[Path], la
         file,
         State.DAMAGED if unreadable and state not in (State.SCORED, State.FINAL) else state,
         detail="; ".join([*progress, *map(describe, unreadable.values())]),
-        patient=corrected_patient(recording.patient, merged_changes(*(each.detail_changes for each in documents))),
+        patient=corrected_patient(recording.patient, changes_in(documents)),
         start=recording.start,
         duration_s=recording.duration_s,
         type=_type(foremost, recording, lab),
