@@ -3,6 +3,7 @@
 python docs/make_screenshots.py [FOLDER]
 """
 
+import datetime as dt
 import os
 import shutil
 import sys
@@ -157,10 +158,42 @@ def sign(tour: Tour) -> None:
     dialog = tour.shoot_dialog("sign", "sign-off")
     dialog.name.setText("demo")
     dialog.sign.click()
-    tour.window.show_worklist(tour.window.state.recording.path.parent)
-    tour.wait()
-    tour.window.resize(1180, 240)
-    tour.shoot("worklist")
+
+
+def show_worklist(tour: Tour, folder: Path) -> None:
+    """List short simulated studies of five patients, in every state."""
+    studies = (
+        (1, "2025-11-03", write_simulated_night, "final"),
+        (2, "2026-02-16", write_simulated_home_test, "final"),
+        (3, "2026-02-17", write_simulated_night, "returned"),
+        (1, "2026-02-24", write_simulated_night, "scored"),
+        (4, "2026-03-02", write_simulated_night, "in review"),
+        (5, "2026-03-03", write_simulated_home_test, "new"),
+    )
+    for seed, (patient, day, write, state) in enumerate(studies):
+        path = folder / day[:7] / f"study-{seed + 1}.edf"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        truth = write(path, hours=2, seed=seed)
+        date = dt.date.fromisoformat(day)
+        with path.open("r+b") as file:
+            who, long_date = f"D-10{patient} X X Demo_patient_{patient}", f"{date:%d-%b-%Y}".upper()
+            file.write(f"{'0':8}{who:80}{f'Startdate {long_date} X X X':80}{date:%d.%m.%y}".encode())
+        if state == "new":
+            continue
+        with open_review(path, "demo") as review:
+            review.apply(import_scoring(review, truth, "the simulation"))
+            if state != "in review":
+                review.sign()
+            if state == "final":
+                review.countersign("Demo physician", "A simulated study.")
+            if state == "returned":
+                review.return_to_scorer("Demo physician", "Look at the first hour again")
+    tour.window.show_worklist(folder)
+    tour.window.resize(1366, 400)
+    table = tour.window.centralWidget().table
+    tour.wait(lambda: len(table.rows) == len(studies))
+    table.selectRow(2)
+    tour.shoot_small("worklist")
 
 
 def show_child(tour: Tour, folder: Path) -> None:
@@ -241,6 +274,7 @@ def main() -> None:
     show_import(tour, folder / "simulated-night_lab.csv", truth)
     compare(tour, path, truth)
     sign(tour)
+    show_worklist(tour, folder.parent / "Lab" / "Studies")
     show_child(tour, folder)
     show_home_test(tour, folder)
     show_naps(tour, folder)

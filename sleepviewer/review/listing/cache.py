@@ -16,7 +16,7 @@ from sleepviewer.core.files import replacing, user_folder
 from sleepviewer.formats.channel_corrections import corrections_folder
 from sleepviewer.review.listing.entry import WorklistEntry
 
-_FORMAT = 1
+_FORMAT = 2
 _CHECKSUM_BYTES = 4
 SETTLED_S = 2.0  # a file's time may tick this coarsely, so a second write this soon may not show in it
 
@@ -28,6 +28,7 @@ class Finding(Struct, frozen=True, array_like=True):
     stamp: bytes = b""  # of all the files that it was read from; empty where it must be read again
     digests: tuple[str, ...] = ()  # by which a review under another name would know the recording
     foreign_reviews: tuple[str, ...] = ()  # named after it, but perhaps made for another
+    lacks_sample_digest: bool = False  # it is slow to read, and of no use while no review has lost its recording
 
 
 class _Saved(Struct, array_like=True):

@@ -10,6 +10,7 @@ from sleepviewer.analysis.lab import Lab
 from sleepviewer.core import Recording, SleepviewerError
 from sleepviewer.core.errors import describe
 from sleepviewer.core.join_file import JOIN_SUFFIX, part_paths
+from sleepviewer.formats.joining.samples import parts_of
 from sleepviewer.formats.recordings import companion_names, is_recording, may_be_recording, open_recording
 from sleepviewer.review.file_index import REVIEW_SUFFIX, FileIndex, digests_in, recording_name
 from sleepviewer.review.listing.cache import Finding, WorklistCache, stamp_of
@@ -76,7 +77,8 @@ class FolderScan:
         if not self._update_loose():
             return
         for name, before in found.items():
-            finding = self._finding(name, sieve) if self._loose.with_any_of(before.digests) else None
+            may_differ = before.lacks_sample_digest or self._loose.with_any_of(before.digests)
+            finding = self._finding(name, sieve) if may_differ else None
             if finding and finding.entry and finding.entry != before.entry:
                 yield finding.entry
 
@@ -104,12 +106,21 @@ class FolderScan:
     def _finding(self, name: str, sieve: Sieve | None) -> Finding | None:
         file = self._folder.files[name]
         finding = self._cache.get(file.path)
-        if not (finding and finding.stamp and finding.stamp == self._stamp(name, finding.digests)):
+        if not (finding and self._still_holds(name, finding)):
             if sieve and not sieve(file, self._reviews.get(name, [])):
                 return None
             finding = self._read(name)
         self._cache.put(file.path, finding)
         return finding
+
+    def _still_holds(self, name: str, finding: Finding) -> bool:
+        if not finding.stamp or (finding.lacks_sample_digest and self._needs_sample_digests):
+            return False
+        return finding.stamp == self._stamp(name, finding.digests)
+
+    @property
+    def _needs_sample_digests(self) -> bool:
+        return bool(self._loose or self._spares)
 
     def _stamp(self, name: str, digests: tuple[str, ...]) -> bytes:
         files = self._folder.files
@@ -132,21 +143,20 @@ class FolderScan:
             if not is_recording(path):
                 return Finding(None, self._stamp(name, ()) if can_be_kept else b"", (), all_foreign)
             recording = open_recording(path)
-            digests = _digests_with_parts(recording)
+            digests = _digests_with_parts(recording, of_samples=self._needs_sample_digests)
             stamp = self._stamp(name, digests)
             indexes = ReviewIndexes(FileIndex(reviews, read_digests=False), self._loose, self._spares)
             entry = read_entry(file, recording, review_files(recording, indexes), self._lab)
             foreign = tuple(each.name for each in reviews if recording.fingerprint not in digests_in(each))
         except (SleepviewerError, OSError) as error:
             return Finding(WorklistEntry(file, State.UNREADABLE, describe(error)), b"", (), all_foreign)
-        return Finding(entry, stamp if can_be_kept and not entry.has_unreadable_review else b"", digests, foreign)
+        stamp = stamp if can_be_kept and not entry.has_unreadable_review else b""
+        return Finding(entry, stamp, digests, foreign, lacks_sample_digest=not self._needs_sample_digests)
 
 
-def _digests_with_parts(recording: Recording) -> tuple[str, ...]:
-    from sleepviewer.formats.joining.samples import parts_of
-
+def _digests_with_parts(recording: Recording, *, of_samples: bool) -> tuple[str, ...]:
     parts = {part.recording.fingerprint for part in parts_of(recording)}
-    return tuple(sorted(digests_of(recording) | parts))
+    return tuple(sorted(parts | (digests_of(recording) if of_samples else {recording.fingerprint})))
 
 
 def _is_unicode(name: str) -> bool:
