@@ -13,25 +13,18 @@ import numpy as np
 
 sys.path.append(str(Path(__file__).parents[1]))  # model_training is not installed with the package
 
-from model_training.cascade import CascadeSettings
 from model_training.members import fit_rough_weights, fit_varied_cascade
-from model_training.optimisers.random_search import random_search
+from model_training.random_search import random_search
 from model_training.sleep_edf import SleepEdfNight, read_nights, split_by_person
 from sleepviewer.core import MODEL_STAGES, Floats, Integers
 from sleepviewer.indices import concordance
 from sleepviewer.models.cascade import Cascade
+from sleepviewer.models.optimisers.multiverse import multiverse
+from sleepviewer.models.optimisers.search import minimise
 from sleepviewer.staging.spectral_inputs import profiles, spectral_inputs
+from sleepviewer.training.cascade import SEARCHED_SETTINGS, CascadeSettings
 from sleepviewer.training.classifiers import log_loss
-from sleepviewer.training.optimisers.multiverse import multiverse
-from sleepviewer.training.optimisers.search import Range, minimise
 
-SPACE = {
-    "levels": Range(2, 3, whole=True),
-    "units": Range(20, 48, whole=True),
-    "learning_rate": Range(1e-3, 3e-2, log=True),
-    "weight_decay": Range(0.01, 0.5, log=True),
-    "dropout": Range(0, 0.4),
-}
 TUNING_FOLD, TEST_FOLD = 1, 0
 
 
@@ -51,7 +44,7 @@ def print_search(nights: Sequence[SleepEdfNight], trials: int) -> None:
         return log_loss(*staged(cascade, rough, validation))
 
     for optimiser in (multiverse, random_search):
-        search = minimise(cost, SPACE, optimiser, trials)
+        search = minimise(cost, SEARCHED_SETTINGS, optimiser, trials)
         print(optimiser.__name__, "log losses:", *(f"{trial.cost:.3f}" for trial in search.trials))
         print("  best:", *(f"{name}={value:.3g}" for name, value in search.best.values.items()), flush=True)
 

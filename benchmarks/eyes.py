@@ -16,19 +16,21 @@ from scipy.io import arff
 sys.path.append(str(Path(__file__).parents[1]))  # model_training is not installed with the package
 
 from model_training.eyes import RATE_HZ, Run, fit_eye_model, head_table, joined, read_runs
-from model_training.optimisers.chimp import chimp
-from model_training.optimisers.random_search import random_search
+from model_training.random_search import random_search
 from sleepviewer.core import Flags, Floats
 from sleepviewer.detection.eyes.channels import eeg_from_the_back
 from sleepviewer.detection.eyes.features import WINDOW_S, band_energies, merged, window_measures
 from sleepviewer.detection.eyes.model import EyeModel, Regions
 from sleepviewer.detection.eyes.states import read_regions
+from sleepviewer.detection.eyes.tuning import SEARCHED_SETTINGS
 from sleepviewer.dsp.spectra import band_power, power_spectrum
 from sleepviewer.formats.recordings import open_recording
 from sleepviewer.indices import concordance
 from sleepviewer.models.eye_ensemble import EnsembleSettings, fit_ensemble
+from sleepviewer.models.optimisers.chimp import chimp
+from sleepviewer.models.optimisers.search import minimise
 from sleepviewer.training.folds import folds_by_person
-from sleepviewer.training.optimisers.search import Range, minimise
+from sleepviewer.training.lab.eyes import EyeExample, validated_eye_model
 
 UCI_RATE_HZ = 128
 UCI_RUNS = 10
@@ -36,17 +38,6 @@ UCI_SETTINGS = EnsembleSettings(
     width=128, decay=1e-5, steps=2500, ridge_c=1000, radial_a=2, wavelet_f=0.2, centres=1200
 )
 FOLDS = 5
-SPACE = {
-    "width": Range(8, 64, log=True, whole=True),
-    "sparsity": Range(0.02, 0.5, log=True),
-    "sparsity_weight": Range(0.01, 3, log=True),
-    "decay": Range(1e-5, 0.03, log=True),
-    "rate": Range(1e-3, 0.05, log=True),
-    "ridge_c": Range(0.003, 30, log=True),
-    "radial_a": Range(0.2, 5, log=True),
-    "wavelet_frequency": Range(0.1, 3),
-    "wavelet_f": Range(0.2, 8, log=True),
-}
 
 
 def print_row(*cells: object) -> None:
@@ -111,11 +102,12 @@ def trials_of_person(model: EyeModel, runs: Sequence[Run]) -> Iterator[tuple[str
             yield "The same, P4 treated as occipital", model.p_closed(Regions(regions.back, True)), is_closed
     regions, is_closed = joined([run for session in sessions for run in session])
     first = np.arange(len(is_closed)) < len(joined(sessions[0])[1])
-    refitted = model.p_closed(regions, (first & ~is_closed, first & is_closed))
-    yield "Later runs, refitted to the first", refitted[~first], is_closed[~first]
     brief = np.abs(np.arange(len(first)) + 0.5 - sessions[0][0].measures.shape[1]) < 30 / WINDOW_S
-    refitted = model.p_closed(regions, (brief & ~is_closed, brief & is_closed))
-    yield "The same, refitted to 30 s of each state", refitted[~first], is_closed[~first]
+    for name, shown in (("Later runs, refitted to the first", first), ("Refitted to 30 s of each state", brief)):
+        marked = shown & ~is_closed, shown & is_closed
+        tuned = model.tuned_for(regions, marked)
+        yield name, model.p_closed(regions, marked, tuned)[~first], is_closed[~first]
+        yield f"{name}, never tuned", model.p_closed(regions, marked)[~first], is_closed[~first]
 
 
 def occipital_trials(folder: Path) -> Iterator[tuple[str, Floats, Flags]]:
@@ -151,6 +143,38 @@ def product_figures(runs: Sequence[Run], occipital: Path) -> None:
         print_row(name, f"{sum(len(is_closed) for _, is_closed in results):,}", percent_right(results))
 
 
+def lab_examples(runs: Sequence[Run], front_alone: bool) -> list[EyeExample]:
+    """A session with a run of each state stands for a marked recording."""
+    examples = []
+    for person, name in enumerate(sorted({run.person for run in runs})):
+        for session in sorted({run.session for run in runs}):
+            pair = [run for run in runs if (run.person, run.session) == (name, session)]
+            if len(pair) == 2:
+                regions, is_closed = joined(pair)
+                regions = Regions(regions.measures[-1], False) if front_alone else regions
+                examples.append(EyeExample(person, regions, ~is_closed, is_closed))
+    return examples
+
+
+def lab_figures(runs: Sequence[Run]) -> None:
+    """The default learns from ten people, a lab's model from five others, and both are tested on the last five."""
+    print(
+        "\n| A lab of five people | Switched on | Tuned | Default, % | With the lab's model, % |\n|---|---|---|---|---|"
+    )
+    quarters = [held_out for _, held_out in folds_by_person(runs, 4)]
+    defaults = [fit_eye_model([*quarters[turn - 3], *quarters[turn - 2]], EnsembleSettings()) for turn in range(4)]
+    for name, front_alone in (("All four channels", False), ("F8 alone", True)):
+        counts, on_count, tuned_count = np.zeros(3), 0, 0
+        for turn, default in enumerate(defaults):
+            examples = lab_examples(quarters[turn - 1], front_alone)
+            model, report = validated_eye_model(examples, {each.person: [""] for each in examples}, default)
+            on_count += report.is_better
+            tuned_count += model.card.settings != default.settings
+            for each in lab_examples(quarters[turn], front_alone):
+                counts += len(each.is_open), each.right_count(default), each.right_count(default._replace(lab=model))
+        print_row(name, f"{on_count} of 4", tuned_count, *(f"{100 * right / counts[0]:.1f}" for right in counts[1:]))
+
+
 def brier_score(fitted: tuple[Floats, Flags], judged: tuple[Floats, Flags], values: dict[str, float]) -> float:
     rows, is_closed = judged
     ensemble = fit_ensemble(*fitted, replace(EnsembleSettings(), **values))
@@ -165,7 +189,7 @@ def tuning_figures(runs: Sequence[Run], trials: int) -> None:
         cost = partial(brier_score, head_table(fitted), head_table(judged))
         chosen: dict[str, dict[str, float]] = {"Untuned, as shipped": {}}
         for name, optimiser in (("Random search", random_search), ("Chimp optimisation", chimp)):
-            chosen[name] = minimise(cost, SPACE, optimiser, trials, seed).best.values
+            chosen[name] = minimise(cost, SEARCHED_SETTINGS, optimiser, trials, seed).best.values
         tested_rows, tested_closed = head_table(unseen)
         for name, values in chosen.items():
             ensemble = fit_ensemble(*head_table(seen), replace(EnsembleSettings(), **values))
@@ -179,11 +203,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--trials", type=int, default=24)
+    parser.add_argument("--only", choices=["paper", "product", "lab", "tuning"])
     arguments = parser.parse_args()
     runs = read_runs(arguments.data / "twenty-subjects")
-    paper_figures(arguments.data / "uci.arff")
-    product_figures(runs, arguments.data / "occipital")
-    tuning_figures(runs, arguments.trials)
+    tables = {
+        "paper": partial(paper_figures, arguments.data / "uci.arff"),
+        "product": partial(product_figures, runs, arguments.data / "occipital"),
+        "lab": partial(lab_figures, runs),
+        "tuning": partial(tuning_figures, runs, arguments.trials),
+    }
+    for name in [arguments.only] if arguments.only else tables:
+        tables[name]()
 
 
 if __name__ == "__main__":

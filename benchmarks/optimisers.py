@@ -12,11 +12,11 @@ import numpy as np
 
 sys.path.append(str(Path(__file__).parents[1]))  # model_training is not installed with the package
 
-from model_training.optimisers.chimp import chimp
-from model_training.optimisers.random_search import random_search
+from model_training.random_search import random_search
 from sleepviewer.core import Floats
-from sleepviewer.training.optimisers.multiverse import multiverse
-from sleepviewer.training.optimisers.search import Optimiser, Range, minimise
+from sleepviewer.models.optimisers.chimp import chimp
+from sleepviewer.models.optimisers.multiverse import multiverse
+from sleepviewer.models.optimisers.search import Optimiser, Range, minimise
 
 DIMENSIONS = 5
 OPTIMISERS = {"Random search": random_search, "Multi-verse": multiverse, "Chimp": chimp}

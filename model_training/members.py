@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from model_training.cascade import CascadeSettings, fit_cascade
 from model_training.sleep_edf import FOLD_COUNT, SleepEdfNight, read_nights, split_by_person, variations
-from sleepviewer.core import SILENT, Floats, Integers, Monitor
+from sleepviewer.core import MODEL_STAGES, SILENT, Floats, Integers, Monitor
 from sleepviewer.models.cascade import Cascade
 from sleepviewer.models.probabilities import softmax
 from sleepviewer.models.trees import Forest
 from sleepviewer.staging.spectral_inputs import night_inputs, rough_inputs
 from sleepviewer.staging.spectral_models import SPECTRAL_MODEL_NAMES, SpectralModels
+from sleepviewer.training.cascade import CascadeSettings, Stretch, fit_cascade
 from sleepviewer.training.classifiers import TreeSettings, fit_blend, fit_linear, fit_trees
 
 
@@ -79,7 +79,12 @@ def fit_varied_cascade(
     nights: Sequence[SleepEdfNight], rough: Floats, settings: CascadeSettings, seed: int = 0, monitor: Monitor = SILENT
 ) -> Cascade:
     """Fit a cascade to new variations of the nights in every pass."""
-    return fit_cascade(lambda rng: [each.stretch(rough) for each in variations(nights, rng)], settings, seed, monitor)
+
+    def draw(rng: np.random.Generator) -> list[Stretch]:
+        varied = (each.stretch(rough) for each in variations(nights, rng))
+        return [Stretch(inputs, stages, np.zeros((len(stages), len(MODEL_STAGES)))) for inputs, stages in varied]
+
+    return fit_cascade(draw, settings, seed, monitor)
 
 
 def _examples(nights: Sequence[SleepEdfNight], rough: Floats) -> list[_SpectralExample]:

@@ -10,12 +10,13 @@ from sleepviewer.cli.scoring_options import reads_scorings
 from sleepviewer.core import AlphaFinding, SleepviewerError
 from sleepviewer.core.files import refuse_to_overwrite, write_atomically
 from sleepviewer.detection.eyes.alpha import biocalibration
-from sleepviewer.detection.eyes.marks import annotated_marks, marks_eyes
-from sleepviewer.detection.eyes.states import eye_states
+from sleepviewer.detection.eyes.marks import eye_marks
+from sleepviewer.detection.eyes.states import EyeStates, eye_states
 from sleepviewer.formats.csv_cells import csv_bytes
 from sleepviewer.formats.recordings import open_recording
 from sleepviewer.formats.scorings.options import NO_CHOICES, ReadOptions
 from sleepviewer.formats.scorings.sparing import refuse_to_replace_scoring
+from sleepviewer.review.settings import load_settings
 from sleepviewer.review.sources import load_scoring
 
 _COLUMNS = ("onset_s", "duration_s", "p_closed")
@@ -37,18 +38,27 @@ def eyes(
     refuse_to_replace_scoring(output, ",".join(_COLUMNS))
     opened = open_recording(recording)
     scored = load_scoring(scoring, opened, options) if scoring else None
-    marks = scored.events if scored and marks_eyes(scored.events) else annotated_marks(opened)
+    marks = eye_marks(opened, scored.events if scored else ())
     with progress_bar("Eye state") as monitor:
-        states = eye_states(opened, marks, monitor, scored.stages if scored else ())
+        states = eye_states(opened, marks, monitor, scored.stages if scored else (), load_settings().lab.model)
     windows = zip(states.onsets_s.tolist(), states.p_closed.round(4).tolist(), strict=True)
     rows = ((onset_s, states.duration_s, p_closed) for onset_s, p_closed in windows)
     write_atomically(output, csv_bytes(_COLUMNS, rows), opened.path)
     print_notices(opened.notices + (scored.notices if scored else ()))
     source = ", ".join(states.channels) or "no working EEG"
-    fitted = "refitted to this patient's marks" if states.refitted else "not refitted, for lack of marks of both states"
-    print(f"Wrote {output}: {len(states.onsets_s)} windows from {source}; {fitted}.")
+    print(f"Wrote {output}: {len(states.onsets_s)} windows from {source}; {_how_fitted(states)}.")
     if calibration := biocalibration(opened, marks):
         print(_worded(calibration.finding))
+
+
+def _how_fitted(states: EyeStates) -> str:
+    parts = ["by the lab's eye model"] if states.by_lab_model else []
+    parts.append(
+        "refitted to this patient's marks" if states.refitted else "not refitted, for lack of marks of both states"
+    )
+    if states.tuned:
+        parts.append("with settings from the chimp optimiser")
+    return ", ".join(parts)
 
 
 def _worded(finding: AlphaFinding) -> str:

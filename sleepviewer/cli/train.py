@@ -12,7 +12,7 @@ from sleepviewer.core import MODEL_STAGES
 from sleepviewer.formats.scorings.options import NO_CHOICES, ReadOptions
 
 if TYPE_CHECKING:
-    from sleepviewer.training.lab.reports import BreathingReport, StageReport
+    from sleepviewer.training.lab.reports import BreathingReport, EyeReport, StageReport
 
 
 @reads_scorings
@@ -22,11 +22,11 @@ def train(
         Path, Option("--output", "-o", help="The model folder to write, for the settings or `stage --model`.")
     ],
     tune: Annotated[
-        bool, Option("--tune", help="Also search for the best staging settings; takes much longer.")
+        bool, Option("--tune", help="Also try an LSTM cascade, and search for the best settings; takes minutes more.")
     ] = False,
     options: ReadOptions = NO_CHOICES,
 ) -> None:
-    """Fit staging and breathing to a lab's scored nights, and compare with the default on held-out people."""
+    """Fit staging, breathing and eyes to a lab's scored nights, and compare with the default on held-out people."""
     from sleepviewer.training.lab.train import train_lab_model  # LightGBM would slow the help by a second
 
     with progress_bar("Training") as monitor:
@@ -36,6 +36,8 @@ def train(
         _print_stages(report.stages)
     if report.breathing:
         _print_breathing(report.breathing)
+    if report.eyes:
+        _print_eyes(report.eyes)
     print(*report.refusals, f"Wrote {output}.", sep="\n")
 
 
@@ -48,7 +50,7 @@ def _print_stages(report: "StageReport") -> None:
         print(f"{epoch_count:7}  {kappas}  {shares}  {name}")
     print(f"\n{'F1':>7} ", *(f"{stage:>7}" for stage in MODEL_STAGES))
     print(f"Default  {_cells(*report.overall.default.f1)}\n    Lab  {_cells(*report.overall.lab.f1)}\n")
-    print(f"{report.verdict}\n")
+    print(*filter(None, [report.verdict, report.cascade_verdict]), "", sep="\n")
 
 
 def _print_breathing(report: "BreathingReport") -> None:
@@ -62,6 +64,14 @@ def _print_breathing(report: "BreathingReport") -> None:
     for title, default_value, lab_value in report.metrics:
         print(f"{title:>19}  {_cells(default_value, lab_value)}")
     print("", report.verdict, *report.limits, "", sep="\n")
+
+
+def _print_eyes(report: "EyeReport") -> None:
+    print(f"Eyes open or closed\n\n{'':7}  {'Right':^15}")
+    print(f"{'Windows':>7}  {'Default':>7} {'Lab':>7}  Held-out person")
+    for name, window_count, default, lab in (*report.people, report.overall):
+        print(f"{window_count:7}  {_cells(default, lab, style='.1%')}  {name}")
+    print(f"\n{report.verdict}\n")
 
 
 def _cells(*values: float, style: str = ".3f") -> str:

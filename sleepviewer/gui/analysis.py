@@ -118,7 +118,8 @@ class BackgroundAnalysis(QObject):
         from sleepviewer.detection.eyes.states import eye_states
 
         review = self._state.review
-        work = partial(eye_states, review.recording, review.events, stages=review.scoring().stages)
+        stages, lab_folder = review.scoring().stages, review.analysis.lab.model
+        work = partial(eye_states, review.recording, review.events, stages=stages, lab_folder=lab_folder)
         self._jobs.start("eyes", BackgroundJob(work, self.set_eye_states, failed, "Judging the eyes", apart=True))
 
     def set_eye_states(self, states: "EyeStates | None") -> None:

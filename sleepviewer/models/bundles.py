@@ -18,7 +18,9 @@ from sleepviewer.core.files import RESOURCES, replacing
 GRAPHS = RESOURCES / "models" / "graphs"
 MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
-LAB_BREATHING_FOLDER = "breathing"  # within a lab's model folder, whose own two files are for staging
+# Within a lab's model folder, whose own two files are for staging.
+LAB_BREATHING_FOLDER = "breathing"
+LAB_EYES_FOLDER = "eyes"
 MAX_FILE_BYTES = 256 * 2**20
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -49,11 +51,16 @@ def write_bundle(folder: Path, kind: BundleKind, settings: object, arrays: Array
         new_weights.write_bytes(weights)
 
 
-def read_bundle(folder: Path, kind: BundleKind, settings_type: type[SettingsT]) -> tuple[SettingsT, Arrays]:
-    """Return a bundle's settings and arrays. Raises `ModelError` if it is missing, damaged or of another kind."""
+def read_bundle(
+    folder: Path, kind: BundleKind, settings_type: type[SettingsT], oldest_version: int | None = None
+) -> tuple[SettingsT, Arrays]:
+    """Return a bundle's settings and arrays. Raises `ModelError` if it is missing, damaged or of another kind.
+
+    Earlier versions of the kind are refused, unless `oldest_version` admits them.
+    """
     with reporting_damage(folder):
         manifest = msgspec.json.decode(_content(folder / MANIFEST), type=_Manifest)
-        _check_kind(folder, manifest.kind, kind)
+        _check_kind(folder, manifest.kind, kind, oldest_version or kind.version)
         weights = _content(folder / WEIGHTS)
         if hashlib.sha256(weights).hexdigest() != manifest.weights_sha256:
             raise ValueError(f"{WEIGHTS} does not match its checksum")
@@ -99,10 +106,10 @@ def _content(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def _check_kind(folder: Path, found: BundleKind, wanted: BundleKind) -> None:
+def _check_kind(folder: Path, found: BundleKind, wanted: BundleKind, oldest_version: int) -> None:
     if found.name != wanted.name:
         raise ModelError(f"{folder} holds a model of the kind {found.name!r}; choose one of the kind {wanted.name!r}")
     if found.version > wanted.version:
         raise ModelError(f"the model in {folder} was made by a newer Sleepviewer; update this one to use it")
-    if found.version < wanted.version:
+    if found.version < oldest_version:
         raise ModelError(f"the model in {folder} was made by an older Sleepviewer; train it again")

@@ -56,6 +56,11 @@ def in_time_order(values: Floats) -> Floats:
     return np.concatenate([values[:, 0], values[::-1, 1]], axis=1).swapaxes(1, 2).copy()
 
 
+def scaled_inputs(inputs: Floats, low: Floats, high: Floats) -> Floats:
+    """Scale each column from -1 to 1. A missing value, as of a lost channel, lies in the middle."""
+    return np.nan_to_num(min_max_scaled(inputs, low, high), copy=False)
+
+
 @dataclass(frozen=True, eq=False)
 class Cascade:
     weights: Arrays
@@ -66,7 +71,7 @@ class Cascade:
 
     def run(self, inputs: Floats) -> tuple[Floats, Floats]:
         """Return the probabilities and the last level's hidden state for a night's inputs, an epoch to a row."""
-        scaled = min_max_scaled(inputs, self.weights["low"], self.weights["high"])
+        scaled = scaled_inputs(inputs, self.weights["low"], self.weights["high"])
         length = min(WINDOW_EPOCHS, len(inputs))
         starts = np.unique([*range(0, len(inputs) - length, WINDOW_EPOCHS // 2), len(inputs) - length])
         epochs = np.arange(length)[:, None] + starts

@@ -21,3 +21,8 @@ def log_probabilities(probabilities: Floats) -> Floats:
 def sigmoid(scores: Floats) -> Floats:
     """Return the probability of the second of two classes from its log odds, without overflow."""
     return 0.5 + 0.5 * np.tanh(0.5 * scores)
+
+
+def mixed(probabilities: Floats, others: Floats, share: float) -> Floats:
+    """Add two opinions' log probabilities, where the `others` have a share of the vote from 0 to 1."""
+    return softmax((1 - share) * log_probabilities(probabilities) + share * log_probabilities(others))

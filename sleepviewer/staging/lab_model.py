@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 from sleepviewer.core import SILENT, Derivation, Floats, Monitor, Prediction, Recording
 from sleepviewer.models.bundles import (
     LAB_BREATHING_FOLDER,
+    LAB_EYES_FOLDER,
     BundleKind,
     holds_bundle_files,
     kind_name,
@@ -20,11 +22,13 @@ from sleepviewer.models.bundles import (
     reporting_damage,
     write_bundle,
 )
-from sleepviewer.models.probabilities import log_probabilities, softmax
+from sleepviewer.models.cascade import Cascade
+from sleepviewer.models.probabilities import log_probabilities, mixed, softmax
 from sleepviewer.models.trees import Forest
 from sleepviewer.staging.lab_inputs import LabInputs, lab_inputs
 
-_KIND = BundleKind("lab staging", 1)
+_KIND = BundleKind("lab staging", 2)
+_OLDEST_VERSION = 1  # which has no cascade
 
 
 class CorrectionColumns(Struct, frozen=True):
@@ -47,12 +51,29 @@ class LabCard(Struct, frozen=True):
     verdict: str
 
 
+class CascadeVote(NamedTuple):
+    """An LSTM cascade that corrects the default too, from the same columns, but with half an hour in view."""
+
+    layout: CorrectionColumns
+    network: Cascade
+    share: float  # of the vote, from 0 to 1
+
+    def own_probabilities(self, inputs: LabInputs) -> Floats:
+        added, _ = self.network.run(self.layout.rows(inputs))
+        return softmax(log_probabilities(inputs.default) + log_probabilities(added))
+
+
 @dataclass(frozen=True, eq=False)
 class Correction:
     layout: CorrectionColumns
     weights: Floats  # of the members' opinions: how this lab's scorers differ from the default
     trees: Forest  # over the opinions and all EEG: what is still left
     strengths: Floats  # how far each of the two is trusted, from 0 to 1
+    cascade: CascadeVote | None = None
+
+    @property
+    def is_switched_on(self) -> bool:
+        return bool(self.strengths.any() or self.cascade)
 
     def parts(self, inputs: LabInputs) -> Floats:
         """Return epochs × stages × 2: what the weights and the trees would add to the default's scores."""
@@ -60,7 +81,10 @@ class Correction:
         return np.stack([rows[:, : len(self.weights)] @ self.weights, self.trees.scores(rows)], axis=-1)
 
     def probabilities(self, inputs: LabInputs) -> Floats:
-        return softmax(log_probabilities(inputs.default) + self.parts(inputs) @ self.strengths)
+        corrected = softmax(log_probabilities(inputs.default) + self.parts(inputs) @ self.strengths)
+        if not self.cascade:
+            return corrected
+        return mixed(corrected, self.cascade.own_probabilities(inputs), self.cascade.share)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,13 +95,17 @@ class LabModel:
 
     def write(self, folder: Path) -> None:
         arrays = {"weights": self.correction.weights, "strengths": self.correction.strengths}
-        write_bundle(folder, _KIND, self.card, {**arrays, **nested("trees", self.correction.trees.arrays())})
+        arrays |= nested("trees", self.correction.trees.arrays())
+        cascade = self.correction.cascade
+        if cascade:
+            arrays |= {"cascade_share": np.array([cascade.share]), **nested("cascade", cascade.network.weights)}
+        write_bundle(folder, _KIND, self.card, arrays)
 
     def refine(
         self, recording: Recording, prediction: Prediction, eeg: Sequence[Derivation] = (), monitor: Monitor = SILENT
     ) -> Prediction:
         """Correct the default's prediction. `eeg` are the channels that the user named; without any, all are read."""
-        if not self.correction.strengths.any():
+        if not self.correction.is_switched_on:
             return self._unchanged(prediction, "was no better than the default")
         inputs = lab_inputs(recording, prediction, eeg, monitor)
         regions = self.card.layout.regions
@@ -107,16 +135,20 @@ class LabModel:
 
 def read_lab_model(folder: Path) -> LabModel:
     """Read a folder that `train` wrote. Raises `ModelError` if it is anything else."""
-    card, arrays = read_bundle(folder, _KIND, LabCard)
+    card, arrays = read_bundle(folder, _KIND, LabCard, _OLDEST_VERSION)
     with reporting_damage(folder):
         trees = Forest.from_arrays(part("trees", arrays))
-        correction = Correction(card.layout, arrays["weights"], trees, arrays["strengths"])
+        cascade = None
+        if "cascade_share" in arrays:
+            cascade = CascadeVote(card.layout, Cascade(part("cascade", arrays)), arrays["cascade_share"].item())
+        correction = Correction(card.layout, arrays["weights"], trees, arrays["strengths"], cascade)
     return LabModel(folder.resolve().name, card, correction)
 
 
-def is_for_breathing_only(folder: Path) -> bool:
+def lacks_staging(folder: Path) -> bool:
     """Whether `train` wrote this folder for a lab that had no stages to learn from."""
-    return (folder / LAB_BREATHING_FOLDER).is_dir() and not holds_bundle_files(folder)
+    has_others = any((folder / name).is_dir() for name in (LAB_BREATHING_FOLDER, LAB_EYES_FOLDER))
+    return has_others and not holds_bundle_files(folder)
 
 
 def holds_lab_model(folder: Path) -> bool:

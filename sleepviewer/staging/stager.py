@@ -15,7 +15,7 @@ from sleepviewer.formats.spelling import counted
 from sleepviewer.models import gssc
 from sleepviewer.staging.ensemble import MemberVotes, Verdict, ensemble_verdict, member_votes
 from sleepviewer.staging.inputs import StagingChannels, staging_inputs
-from sleepviewer.staging.lab_model import is_for_breathing_only, read_lab_model
+from sleepviewer.staging.lab_model import lacks_staging, read_lab_model
 from sleepviewer.staging.pairings import Pairings, paired
 from sleepviewer.staging.traces import StagingSignal, covered
 from sleepviewer.staging.usable_traces import usable_traces
@@ -44,7 +44,7 @@ def stage_recording(
     `eeg` and `eog` name channels in place of the automatic choice, and `model` is a folder that `train` wrote. Where
     there are several channels, `preview` gets a first hypnogram from the best one while the others are still running.
     """
-    lab = read_lab_model(model) if model and not is_for_breathing_only(model) else None
+    lab = read_lab_model(model) if model and not lacks_staging(model) else None
     inputs = staging_inputs(recording, eeg, eog)
     epochs = _staged_epochs(recording, lights)
     default_done = 0.85 if lab else 1

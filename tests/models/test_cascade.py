@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from model_training.cascade import CascadeNetwork, CascadeSettings, PeepholeLstm
 from sleepviewer.models.cascade import Cascade, peephole_lstm
 from sleepviewer.models.layers import min_max_scaled
+from sleepviewer.training.cascade import CascadeNetwork, CascadeSettings, PeepholeLstm
 
 
 def network(levels):

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from model_training.cascade import CascadeSettings
 from model_training.members import SpectralRecipe, fit_members
 from model_training.sleep_edf import SleepEdfNight
 from sleepviewer.models.probabilities import softmax
 from sleepviewer.staging.features import EPOCH_SAMPLES, epoch_features
+from sleepviewer.training.cascade import CascadeSettings
 from sleepviewer.training.classifiers import TreeSettings, fit_blend, fit_linear
 
 

@@ -131,6 +131,7 @@ def test_tuning_reports_progress_in_order(tmp_path, monkeypatch):
     monitor = Monitor(lambda share, _: done.append(round(share, 6)))
     report = train_lab_model(write_lab(tmp_path, ["a1", "b2"]), tmp_path / "model", tune=True, monitor=monitor)
     assert report.stages.is_better
+    assert "it needs three people" in report.stages.cascade_verdict
     assert done == sorted(done)
     assert 0.9 < done[-1] <= 1
 

@@ -1,6 +1,6 @@
 """The spans in which a person says that the eyes were open, or closed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -25,6 +25,11 @@ def annotated_marks(recording: Recording) -> tuple[Event, ...]:
         if meaning in _MARKS:
             marks.append(Event(onset_s, duration_s or 0, EventType(meaning), text=text))
     return tuple(marks)
+
+
+def eye_marks(recording: Recording, *scored: Sequence[Event]) -> Sequence[Event]:
+    """Return the events of the first scoring that marks the eyes, or else the recording's own marks."""
+    return next(filter(marks_eyes, scored), None) or annotated_marks(recording)
 
 
 def marks_eyes(events: Iterable[Event]) -> bool:

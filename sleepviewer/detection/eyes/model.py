@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from sleepviewer.core import Flags, Floats
+from sleepviewer.core import SILENT, Flags, Floats, Monitor
 from sleepviewer.core.files import RESOURCES
 from sleepviewer.detection.eyes.features import alpha_level, gain_free_features
+from sleepviewer.detection.eyes.lab_model import EyeMontage, LabEyeModel
+from sleepviewer.detection.eyes.tuning import MarkedRows, blocks_of_time, tuned_settings
 from sleepviewer.models.bundles import BundleKind, nested, part, read_bundle, reporting_damage, write_bundle
 from sleepviewer.models.eye_ensemble import Ensemble, EnsembleSettings, fit_ensemble
 from sleepviewer.models.hidden_markov import Chain
@@ -45,11 +47,21 @@ class Regions(NamedTuple):
     def measures(self) -> tuple[Floats, ...]:
         return (self.back, *self.middle_and_front)
 
+    @property
+    def complete(self) -> Flags:
+        """The windows in which every region works."""
+        return np.isfinite(sum(region[:, 0] for region in self.measures))
+
+    @property
+    def montage(self) -> EyeMontage:
+        return EyeMontage(self.is_occipital, len(self.measures))
+
 
 class EyeModel(NamedTuple):
     settings: EnsembleSettings
     back_alone: Ensemble
     whole_head: Ensemble
+    lab: LabEyeModel | None = None
 
     def save(self, folder: Path) -> None:
         arrays = {**nested("back", self.back_alone.arrays()), **nested("head", self.whole_head.arrays())}
@@ -59,25 +71,46 @@ class EyeModel(NamedTuple):
     def load(cls, folder: Path = SHIPPED) -> "EyeModel":
         settings, arrays = read_bundle(folder, _KIND, EnsembleSettings)
         with reporting_damage(folder):
-            return cls(settings, *(Ensemble.from_arrays(part(name, arrays), settings) for name in ("back", "head")))
+            back_alone, whole_head = (Ensemble.from_arrays(part(name, arrays), settings) for name in ("back", "head"))
+        return cls(settings, back_alone, whole_head)
 
-    def p_closed(self, regions: Regions, marked: tuple[Flags, Flags] | None = None) -> Floats:
+    def lab_ensemble(self, regions: Regions) -> Ensemble | None:
+        """Return the lab's ensemble, if it is switched on and learnt from EEG like this."""
+        return self.lab.ensemble if self.lab and self.lab.card.montage == regions.montage else None
+
+    def tuned_for(
+        self, regions: Regions, marked: tuple[Flags, Flags], monitor: Monitor = SILENT
+    ) -> EnsembleSettings | None:
+        """Return settings for the refit that do better than the usual ones on marks that the search did not see."""
+        known = np.isfinite(regions.back[:, 0])
+        is_open, is_closed = (flags[known] for flags in marked)
+        if not can_refit(is_open, is_closed):
+            return None
+        rows = _personal_rows([region[known] for region in regions.measures])
+        own = MarkedRows(rows, is_closed).chosen(is_open | is_closed)
+        return tuned_settings(own, blocks_of_time(own.is_closed), self._personal_settings, monitor)
+
+    def p_closed(
+        self, regions: Regions, marked: tuple[Flags, Flags] | None = None, tuned: EnsembleSettings | None = None
+    ) -> Floats:
         """Return a probability for each window, NaN where the back has no measures.
 
-        `marked` holds the windows known to be open and closed, to which the ensemble is then refitted.
+        `marked` holds the windows known to be open and closed, to which the ensemble is then refitted,
+        with the `tuned` settings if there are any.
         """
         known = np.isfinite(regions.back[:, 0])
         p_closed = np.full(len(known), np.nan)
         if not known.any():
             return p_closed
         measures = [region[known] for region in regions.measures]
-        evidence, alpha = self._general_evidence(measures), alpha_level(measures[0])
+        evidence, alpha = self._general_evidence(regions, known), alpha_level(measures[0])
         site = _OCCIPITAL if regions.is_occipital else _FURTHER_FORWARD
         is_open, is_closed = (flags[known] for flags in marked) if marked else (known[:0], known[:0])
         if can_refit(is_open, is_closed):
             # The general model errs mostly by an offset for the person, which the marks reveal.
             evidence -= (evidence[is_open].mean() + evidence[is_closed].mean()) / 2
-            evidence = _ENSEMBLE_TRUST * (evidence / 2 + self._personal_evidence(measures, is_open, is_closed))
+            personal = _personal_evidence(measures, is_open, is_closed, tuned or self._personal_settings)
+            evidence = _ENSEMBLE_TRUST * (evidence / 2 + personal)
             either = is_open | is_closed
             levels = _Levels.of(alpha[either], is_closed[either].astype(float))
             evidence += levels.weight(site) * levels.evidence(alpha, site)
@@ -88,27 +121,37 @@ class EyeModel(NamedTuple):
         p_closed[known] = sigmoid(site.chain.smoothed(evidence))
         return p_closed
 
-    def _general_evidence(self, measures: list[Floats]) -> Floats:
-        p_closed = self.back_alone.probabilities(gain_free_features(measures[0]))
-        complete = np.isfinite(sum(region[:, 0] for region in measures))
-        if len(measures) > 1 and complete.any():
-            p_closed[complete] = self.whole_head.probabilities(head_features([one[complete] for one in measures]))
-        return _logit(p_closed)
+    def _general_evidence(self, regions: Regions, known: Flags) -> Floats:
+        evidence = _logit(self.back_alone.probabilities(gain_free_features(regions.back[known])))
+        complete, lab_ensemble = regions.complete, self.lab_ensemble(regions)
+        if not complete.any():
+            return evidence
+        rows, at = head_features([region[complete] for region in regions.measures]), complete[known]
+        if regions.middle_and_front:
+            evidence[at] = _logit(self.whole_head.probabilities(rows))
+        if lab_ensemble:
+            evidence[at] = (evidence[at] + _logit(lab_ensemble.probabilities(rows))) / 2
+        return evidence
 
-    def _personal_evidence(self, measures: list[Floats], is_open: Flags, is_closed: Flags) -> Floats:
-        """Within one recording the gain is fixed, so the measures serve as they are."""
-        columns = []
-        for region in measures:
-            works = np.isfinite(region[:, :1])
-            if works.any():
-                columns.append(np.where(works, region, np.nanmedian(region, axis=0)))
-        rows = np.hstack(columns)
-        count = min(max(is_open.sum(), is_closed.sum()), _MOST_MARKED_WINDOWS)
-        # As many of each state, since how long each was marked says nothing about the rest.
-        states = [np.flatnonzero(flags) for flags in (is_open, is_closed)]
-        chosen = np.concatenate([at[np.arange(count) * len(at) // count] for at in states])
-        settings = replace(self.settings, ridge_c=_PERSONAL_RIDGE_C)
-        return _logit(fit_ensemble(rows[chosen], is_closed[chosen], settings).probabilities(rows))
+    @property
+    def _personal_settings(self) -> EnsembleSettings:
+        return replace(self.settings, ridge_c=_PERSONAL_RIDGE_C)
+
+
+def _personal_evidence(measures: list[Floats], is_open: Flags, is_closed: Flags, settings: EnsembleSettings) -> Floats:
+    rows = _personal_rows(measures)
+    marked = MarkedRows(rows, is_closed).chosen(is_open | is_closed).balanced(_MOST_MARKED_WINDOWS)
+    return _logit(fit_ensemble(*marked, settings).probabilities(rows))
+
+
+def _personal_rows(measures: list[Floats]) -> Floats:
+    """Within one recording the gain is fixed, so the measures serve as they are."""
+    columns = []
+    for region in measures:
+        works = np.isfinite(region[:, :1])
+        if works.any():
+            columns.append(np.where(works, region, np.nanmedian(region, axis=0)))
+    return np.hstack(columns)
 
 
 def head_features(measures: list[Floats]) -> Floats:

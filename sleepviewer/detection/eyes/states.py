@@ -1,6 +1,7 @@
 """Eyes open or closed, from the hindmost EEG."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
@@ -26,6 +27,7 @@ from sleepviewer.detection.eyes.channels import (
     row_of,
 )
 from sleepviewer.detection.eyes.features import MEASURES, WINDOW_S, merged, window_measures
+from sleepviewer.detection.eyes.lab_model import read_lab_eye_model
 from sleepviewer.detection.eyes.marks import marked_windows
 from sleepviewer.detection.eyes.model import EyeModel, Regions, can_refit
 
@@ -41,28 +43,42 @@ class EyeStates(Struct, frozen=True, eq=False):
     p_closed: Floats  # NaN where unknown
     channels: tuple[str, ...]  # hindmost first
     refitted: bool  # to this patient's marks
+    tuned: bool = False  # the refit has settings from the chimp optimiser
+    by_lab_model: bool = False
 
 
 def eye_states(
-    recording: Recording, events: Iterable[Event] = (), monitor: Monitor = SILENT, stages: Sequence[Stage | None] = ()
+    recording: Recording,
+    events: Iterable[Event] = (),
+    monitor: Monitor = SILENT,
+    stages: Sequence[Stage | None] = (),
+    lab_folder: Path | None = None,
 ) -> EyeStates:
     """Judge every window, after refitting to the patient where `events` mark both states.
 
     Alpha fades in sleep though the eyes stay closed, so epochs that `stages` calls sleep are left unknown.
-    Raises `ModelError` if the recording has no EEG.
+    `lab_folder` is one that `train` wrote. Raises `ModelError` if its eye model is damaged, or there is no EEG.
     """
     eeg = eeg_from_the_back(recording.channels)
     if not eeg:
         raise ModelError(f"{recording.path.name} has no EEG of {LOWEST_RATE_HZ} Hz or more, which the eye state needs")
-    onsets_s = np.arange(int(recording.duration_s / WINDOW_S + 1e-6)) * float(WINDOW_S)
+    model = EyeModel.load()._replace(lab=read_lab_eye_model(lab_folder))
+    onsets_s = window_onsets_s(recording)
     marked = marked_windows(events, onsets_s, WINDOW_S)
-    regions, used = read_regions(recording, eeg, onsets_s, monitor.part(0, 0.9))
+    regions, used = read_regions(recording, eeg, onsets_s, monitor.part(0, 0.6))
     asleep = np.isin(onsets_s // EPOCH_S, [epoch for epoch, stage in enumerate(stages) if stage in SLEEP_STAGES])
     regions.back[asleep & ~marked[0] & ~marked[1]] = np.nan
-    p_closed = EyeModel.load().p_closed(regions, marked)
+    tuned = model.tuned_for(regions, marked, monitor.part(0.6, 0.9))
+    p_closed = model.p_closed(regions, marked, tuned)
     refitted = can_refit(*(flags & np.isfinite(p_closed) for flags in marked))
     monitor.step(1)
-    return EyeStates(onsets_s, WINDOW_S, p_closed, tuple(one.label for one in used), refitted)
+    channels = tuple(one.label for one in used)
+    return EyeStates(onsets_s, WINDOW_S, p_closed, channels, refitted, bool(tuned), bool(model.lab_ensemble(regions)))
+
+
+def window_onsets_s(recording: Recording) -> Floats:
+    """Return the start of each whole window."""
+    return np.arange(int(recording.duration_s / WINDOW_S + 1e-6)) * float(WINDOW_S)
 
 
 def read_regions(

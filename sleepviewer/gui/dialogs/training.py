@@ -1,4 +1,4 @@
-"""Fitting staging and breathing to a lab's scored nights."""
+"""Fitting staging, breathing and eyes to a lab's scored nights."""
 
 import math
 from functools import partial
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from sleepviewer.training.lab.reports import (
         BreathingComparison,
         BreathingReport,
+        EyeComparison,
+        EyeReport,
         LabReport,
         StageComparison,
         StageReport,
@@ -32,12 +34,13 @@ class TrainingDialog(Form):
         super().__init__(context, "Learn from this lab's nights", "Fit", width=620)
         self.add_text(
             "The folder holds recordings with their reviews or scoring files, of five people or more. "
-            "Only a person's stages and breathing events are learned from. You can go on scoring meanwhile."
+            "Only a person's stages, breathing events and marks of the eyes are learned from. "
+            "You can go on scoring meanwhile."
         )
         self.nights = FolderField(str(context.folder or ""))
         self.model = FolderField(str(_unused_model_folder()))
         self.codes = codes_choice()
-        self.tune = tick("Also search for the best staging settings, which takes much longer", False)
+        self.tune = tick("Also try an LSTM cascade and search for the best settings (minutes more)", False)
         self.rows.addRow("Scored nights", self.nights)
         self.rows.addRow("Model to write", self.model)
         self.rows.addRow("Stages given as numbers", self.codes)
@@ -70,7 +73,14 @@ class ResultDialog(Form):
             self.breathing_people = _breathing_people(report.breathing)
             self.tabs.addTab(self.breathing_metrics, "Breathing")
             self.tabs.addTab(self.breathing_people, "Breathing by person")
-        for fitted in filter(None, [report.stages, report.breathing]):
+        if report.eyes:
+            self.eye_people = _eye_people(report.eyes)
+            self.tabs.addTab(self.eye_people, "Eyes")
+        if report.stages:
+            self.rows.addRow(label(report.stages.verdict, wrap=True, bold=True))
+        if report.stages and report.stages.cascade_verdict:
+            self.rows.addRow(label(report.stages.cascade_verdict, wrap=True))
+        for fitted in filter(None, [report.breathing, report.eyes]):
             self.rows.addRow(label(fitted.verdict, wrap=True, bold=True))
         for refusal in report.refusals:
             self.rows.addRow(label(refusal, wrap=True))
@@ -126,6 +136,20 @@ def _breathing_people(report: "BreathingReport") -> "TextTable[BreathingComparis
             "Weighted F1, lab": lambda row: _figure(row.lab.weighted_f1),
             "AUC, default": lambda row: _figure(row.default.auc),
             "AUC, lab": lambda row: _figure(row.lab.auc),
+        },
+        stretch=0,
+    )
+    table.set_rows([report.overall, *report.people])
+    return table
+
+
+def _eye_people(report: "EyeReport") -> "TextTable[EyeComparison]":
+    table: TextTable[EyeComparison] = TextTable(
+        {
+            "Held-out person": lambda row: row.name,
+            "Marked windows": lambda row: str(row.window_count),
+            "Right, default": lambda row: f"{row.default:.1%}",
+            "Right, lab": lambda row: f"{row.lab:.1%}",
         },
         stretch=0,
     )

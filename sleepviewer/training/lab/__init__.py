@@ -1,1 +1,1 @@
-"""Fitting models of stages and of breathing to a lab's own nights."""
+"""Fitting models of stages, of breathing and of the eyes to a lab's own nights."""

@@ -8,14 +8,15 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import structs
 
-from sleepviewer.core import SILENT, Floats, Integers, Monitor
+from sleepviewer.core import SILENT, Floats, Monitor
+from sleepviewer.models.optimisers.multiverse import multiverse
+from sleepviewer.models.optimisers.search import Range, minimise
 from sleepviewer.models.probabilities import log_probabilities, softmax
 from sleepviewer.staging.lab_inputs import LabInputs
-from sleepviewer.staging.lab_model import Correction, CorrectionColumns
+from sleepviewer.staging.lab_model import Correction
 from sleepviewer.training.classifiers import TreeSettings, fit_linear, fit_trees, log_loss
 from sleepviewer.training.folds import folds_by_person
-from sleepviewer.training.optimisers.multiverse import multiverse
-from sleepviewer.training.optimisers.search import Range, minimise
+from sleepviewer.training.lab.examples import INNER_FOLDS, LabExample, columns_of
 
 _TREES = TreeSettings(rounds=50, leaves=6, learning_rate=0.15, least_leaf_epochs=20, column_share=0.15, penalty=5)
 _PENALTY = 10.0
@@ -26,15 +27,13 @@ _SPACE = {
     "least_leaf_epochs": Range(5, 100, log=True, whole=True),
 }
 _TRIALS = 12
-_INNER_FOLDS = 3
 _STRENGTHS = (0, 0.25, 0.5, 0.75, 1)
 _MOST_EPOCHS = 40_000  # that one fit sees; from more, an even sample is taken
 
 
-class LabExample(NamedTuple):
-    person: int
-    inputs: LabInputs
-    stages: Integers
+class FittedCorrection(NamedTuple):
+    correction: Correction
+    held_out: list[Floats]  # each night's probabilities, from a like correction that did not see its person
 
 
 class _CorrectionSettings(NamedTuple):
@@ -42,16 +41,17 @@ class _CorrectionSettings(NamedTuple):
     trees: TreeSettings = _TREES
 
 
-def fit_correction(examples: Sequence[LabExample], tune: bool = False, monitor: Monitor = SILENT) -> Correction:
+def fit_correction(examples: Sequence[LabExample], tune: bool = False, monitor: Monitor = SILENT) -> FittedCorrection:
     """Fit a correction. Its strengths and any tuning come from splits of these examples alone."""
     if len({example.person for example in examples}) < 2:
         # There is nobody to try it on.
-        return replace(_fit(examples, _CorrectionSettings(), monitor), strengths=np.full(2, 0.5, np.float32))
+        untried = replace(_fit(examples, _CorrectionSettings(), monitor), strengths=np.full(2, 0.5, np.float32))
+        return FittedCorrection(untried, [])
     tuning_share = 0.9 if tune else 0
     settings = _tuned(examples, monitor.part(0, tuning_share)) if tune else _CorrectionSettings()
     rest = monitor.part(tuning_share, 1)
-    _, strengths = _best_strengths(examples, settings, rest.part(0, 0.7))
-    return replace(_fit(examples, settings, rest.part(0.7, 1)), strengths=strengths)
+    _, strengths, held_out = _best_strengths(examples, settings, rest.part(0, 0.7))
+    return FittedCorrection(replace(_fit(examples, settings, rest.part(0.7, 1)), strengths=strengths), held_out)
 
 
 def _tuned(examples: Sequence[LabExample], monitor: Monitor) -> _CorrectionSettings:
@@ -68,23 +68,27 @@ def _tuned(examples: Sequence[LabExample], monitor: Monitor) -> _CorrectionSetti
 
 def _best_strengths(
     examples: Sequence[LabExample], settings: _CorrectionSettings, monitor: Monitor
-) -> tuple[float, Floats]:
-    """Return the least log loss on held-out people, and the strengths that give it. Zeros are the default itself."""
-    tried = []
-    for fold, (training, held_out) in enumerate(folds_by_person(examples, _INNER_FOLDS)):
-        correction = _fit(training, settings, monitor.part(fold / _INNER_FOLDS, (fold + 1) / _INNER_FOLDS))
-        tried += [(each.inputs.default, correction.parts(each.inputs), each.stages) for each in held_out]
-    default, parts, stages = (np.concatenate(column) for column in zip(*tried, strict=True))
+) -> tuple[float, Floats, list[Floats]]:
+    """Return the least log loss on held-out people, the strengths that give it, and each night's probabilities then.
+
+    Strengths of zero are the default itself.
+    """
+    fitted_without: dict[int, Correction] = {}
+    for fold, (training, held_out) in enumerate(folds_by_person(examples, INNER_FOLDS)):
+        correction = _fit(training, settings, monitor.part(fold / INNER_FOLDS, (fold + 1) / INNER_FOLDS))
+        fitted_without |= {each.person: correction for each in held_out}
+    default = log_probabilities(np.concatenate([each.inputs.default for each in examples]))
+    parts = np.concatenate([fitted_without[each.person].parts(each.inputs) for each in examples])
+    stages = np.concatenate([each.stages for each in examples])
     choices = np.array(list(itertools.product(_STRENGTHS, repeat=2)), np.float32)
-    losses = [log_loss(softmax(log_probabilities(default) + parts @ strengths), stages) for strengths in choices]
-    return min(losses), choices[np.argmin(losses)]
+    losses = [log_loss(softmax(default + parts @ strengths), stages) for strengths in choices]
+    best = choices[np.argmin(losses)]
+    night_ends = np.cumsum([len(each.stages) for each in examples])
+    return min(losses), best, np.split(softmax(default + parts @ best), night_ends[:-1])
 
 
 def _fit(examples: Sequence[LabExample], settings: _CorrectionSettings, monitor: Monitor) -> Correction:
-    layout = CorrectionColumns(
-        members=tuple(sorted({name for example in examples for name in example.inputs.members})),
-        regions=tuple(sorted({name for example in examples for name in example.inputs.regions})),
-    )
+    layout = columns_of(examples)
     step = sum(int((example.stages >= 0).sum()) for example in examples) // _MOST_EPOCHS + 1
     rng = np.random.default_rng(0)
     tables = []

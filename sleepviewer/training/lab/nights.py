@@ -1,4 +1,4 @@
-"""Gather a lab's scored nights: each recording in a folder, with the stages and breathing that a person decided."""
+"""Gather a lab's nights: each recording in a folder, with the stages, breathing and eyes that people marked."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -8,8 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sleepviewer.core import Integers, Lights, Monitor, Recording, Scoring, SleepviewerError, Stage
+from sleepviewer.core import Event, Integers, Lights, Monitor, Recording, Scoring, SleepviewerError, Stage
 from sleepviewer.core.errors import describe
+from sleepviewer.detection.eyes.features import WINDOW_S
+from sleepviewer.detection.eyes.marks import eye_marks, marked_windows
+from sleepviewer.detection.eyes.model import can_refit
+from sleepviewer.detection.eyes.states import window_onsets_s
 from sleepviewer.formats.recordings import find_recordings, open_recording
 from sleepviewer.formats.scorings.finding import has_embedded_scoring, scorings_beside
 from sleepviewer.formats.scorings.options import ChoiceNeeded, ReadOptions
@@ -32,6 +36,7 @@ class ScoredNight(NamedTuple):
     lights: Lights
     may_be_automatic: bool  # its stages are from plain text, which has no room to say who made them
     breathing: tuple[Scoring, ReviewedBreathing] | None
+    eye_marks: Sequence[Event] = ()  # empty unless they mark both open and closed eyes
 
     @property
     def has_stages(self) -> bool:
@@ -103,10 +108,9 @@ def _scored_night(name: Path, recording: Recording, options: ReadOptions) -> tup
         decisions = decided | decisions
     stages = stage_codes(map(decisions.get, range(recording.epoch_count)))
     is_plain_text = all(source.lower().endswith(".txt") for source in sources)
-    night = ScoredNight(
-        name, corrected_recording(recording, documents), stages, lights, is_plain_text, _breathing(found)
-    )
-    if not (night.has_stages or night.breathing):
+    corrected, marks = corrected_recording(recording, documents), _eye_marks(recording, found)
+    night = ScoredNight(name, corrected, stages, lights, is_plain_text, _breathing(found), marks)
+    if not (night.has_stages or night.breathing or night.eye_marks):
         if unreadable:
             raise next(iter(unreadable.values()))
         raise SleepviewerError("no saved review or scoring beside it holds a person's stages or reviewed breathing")
@@ -116,6 +120,11 @@ def _scored_night(name: Path, recording: Recording, options: ReadOptions) -> tup
                 f"{name} has several scorings{kind}; where they differ, the first counts of: {', '.join(rivals)}."
             )
     return night, remarks
+
+
+def _eye_marks(recording: Recording, found: Sequence[_FoundScoring]) -> Sequence[Event]:
+    marks = eye_marks(recording, *(each.scoring.events for each in found))
+    return marks if can_refit(*marked_windows(marks, window_onsets_s(recording), WINDOW_S)) else ()
 
 
 def _breathing(found: Sequence[_FoundScoring]) -> tuple[Scoring, ReviewedBreathing] | None:

@@ -29,6 +29,7 @@ class StageReport(NamedTuple):
     is_better: bool  # if not, the model folder stages exactly as the default does
     verdict: str
     regions: tuple[str, ...]  # of the EEG that it learnt from
+    cascade_verdict: str = ""  # after tuning: whether the LSTM cascade was kept, and why
 
 
 class BreathingComparison(NamedTuple):
@@ -67,10 +68,25 @@ class BreathingReport(NamedTuple):
         return limits
 
 
+class EyeComparison(NamedTuple):
+    name: str  # a person's recordings
+    window_count: int  # that are marked
+    default: float  # the share of them that is right
+    lab: float
+
+
+class EyeReport(NamedTuple):
+    people: tuple[EyeComparison, ...]  # each by a model that was neither tuned nor fitted on that person
+    overall: EyeComparison
+    is_better: bool  # if not, the eyes are judged as without it
+    verdict: str
+
+
 class LabReport(NamedTuple):
-    """At least one of the two models was fitted."""
+    """At least one of the models was fitted."""
 
     stages: StageReport | None
     breathing: BreathingReport | None
-    refusals: tuple[str, ...]  # why the other was not
+    refusals: tuple[str, ...]  # why another was not
     notices: tuple[str, ...]
+    eyes: EyeReport | None = None

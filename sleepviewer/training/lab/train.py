@@ -1,4 +1,4 @@
-"""Fit models of stages and of breathing to a lab's scored nights, as far as the nights allow."""
+"""Fit models of stages, of breathing and of the eyes to a lab's scored nights, as far as the nights allow."""
 
 import os
 from collections.abc import Sequence
@@ -6,17 +6,19 @@ from pathlib import Path
 
 from sleepviewer.core import SILENT, Monitor, SleepviewerError
 from sleepviewer.detection.breathing.lab_model import BREATHING_KIND
+from sleepviewer.detection.eyes.lab_model import LAB_EYES_KIND
 from sleepviewer.formats.scorings.options import NO_CHOICES, ReadOptions
-from sleepviewer.models.bundles import LAB_BREATHING_FOLDER, holds_bundle_files, kind_name
+from sleepviewer.models.bundles import LAB_BREATHING_FOLDER, LAB_EYES_FOLDER, BundleKind, holds_bundle_files, kind_name
 from sleepviewer.review.settings import load_settings
 from sleepviewer.staging.lab_model import LabModel, holds_lab_model
 from sleepviewer.training.lab.breathing import train_breathing
+from sleepviewer.training.lab.eyes import train_eyes
 from sleepviewer.training.lab.nights import LEFT_OUT, ScoredNight, scored_nights
 from sleepviewer.training.lab.people import CannotFit, person_numbers
 from sleepviewer.training.lab.reports import LabReport
 from sleepviewer.training.lab.stages import train_stages
 
-_FINDING_SHARE = 0.03
+_FINDING_SHARE, _EYES_SHARE = 0.03, 0.05
 _NOTICES_IN_AN_ERROR = 2
 
 
@@ -31,8 +33,8 @@ def train_lab_model(
     rules = load_settings().lab.rules
     nights, notices = scored_nights(folder, options, monitor.part(0, _FINDING_SHARE))
     people = person_numbers([night.name for night in nights], [night.recording.patient for night in nights])
-    rest, share = monitor.part(_FINDING_SHARE, 1), _staging_share(nights)
-    staging_model = stage_report = breathing_model = breathing_report = None
+    rest, share = monitor.part(_FINDING_SHARE, 1 - _EYES_SHARE), _staging_share(nights)
+    staging_model = stage_report = breathing_model = breathing_report = eye_model = eye_report = None
     refusals = []
     try:
         card, correction, stage_report = train_stages(nights, people, tune, notices, rest.part(0, share))
@@ -43,25 +45,34 @@ def train_lab_model(
         breathing_model, breathing_report = train_breathing(nights, people, rules, notices, rest.part(share, 1))
     except CannotFit as error:
         refusals.append(_refusal("breathing", error, holds_bundle_files(output / LAB_BREATHING_FOLDER)))
-    if not (staging_model or breathing_model):
+    if any(night.eye_marks for night in nights):
+        try:
+            eye_model, eye_report = train_eyes(nights, people, notices, monitor.part(1 - _EYES_SHARE, 1))
+        except CannotFit as error:
+            refusals.append(_refusal("eye", error, holds_bundle_files(output / LAB_EYES_FOLDER)))
+    if not (staging_model or breathing_model or eye_model):
         raise SleepviewerError(" ".join([*refusals, *_first_causes(notices)]))
-    for model in filter(None, [staging_model, breathing_model]):
+    for model in filter(None, [staging_model, breathing_model, eye_model]):
         model.write(output)
-    return LabReport(stage_report, breathing_report, tuple(refusals), tuple(notices))
+    return LabReport(stage_report, breathing_report, tuple(refusals), tuple(notices), eye_report)
 
 
 def _check_output(output: Path) -> None:
     """Fail now, and not after minutes of training."""
-    breathing = output / LAB_BREATHING_FOLDER
-    existing = next(path for path in (breathing, *breathing.absolute().parents) if path.exists())
+    if holds_bundle_files(output) and not holds_lab_model(output):
+        raise _taken(output)
+    _check_subfolder(output / LAB_BREATHING_FOLDER, BREATHING_KIND)
+    _check_subfolder(output / LAB_EYES_FOLDER, LAB_EYES_KIND)
+
+
+def _check_subfolder(folder: Path, kind: BundleKind) -> None:
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not existing.is_dir():
         raise SleepviewerError(f"{existing} is a file, and a model is a folder; choose another name")
     if not os.access(existing, os.W_OK):
         raise SleepviewerError(f"{existing} cannot be written to; choose another place for the model")
-    if holds_bundle_files(output) and not holds_lab_model(output):
-        raise _taken(output)
-    if holds_bundle_files(breathing) and kind_name(breathing) != BREATHING_KIND.name:
-        raise _taken(breathing)
+    if holds_bundle_files(folder) and kind_name(folder) != kind.name:
+        raise _taken(folder)
 
 
 def _taken(folder: Path) -> SleepviewerError:

@@ -1,1 +1,1 @@
-"""Searches for hyperparameters, behind the one interface in `search`."""
+"""The public names of the optimisers. They are written in `models`, where the eye model can reach them too."""

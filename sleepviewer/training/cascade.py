@@ -1,7 +1,7 @@
 """Fit the cascade of peephole LSTMs that `models.cascade` runs."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -9,11 +9,28 @@ from msgspec import Struct
 from torch import Tensor, nn
 
 from sleepviewer.core import MODEL_STAGES, SILENT, Floats, Integers, Monitor
-from sleepviewer.models.cascade import WINDOW_EPOCHS, Cascade, LstmSteps, in_reading_order, in_time_order, peephole_lstm
-from sleepviewer.models.layers import min_max_scaled
+from sleepviewer.models.breathing_network import one_thread
+from sleepviewer.models.cascade import (
+    WINDOW_EPOCHS,
+    Cascade,
+    LstmSteps,
+    in_reading_order,
+    in_time_order,
+    peephole_lstm,
+    scaled_inputs,
+)
+from sleepviewer.models.optimisers.search import Range
 
-# Inputs and stage numbers of consecutive epochs. A stage of -1 is context only.
-Stretch = tuple[Floats, Integers]
+
+class Stretch(NamedTuple):
+    """Consecutive epochs."""
+
+    inputs: Floats
+    stages: Integers  # -1 is context only
+    start: Floats  # scores that the cascade learns to add to; zeros to stage on its own
+
+
+Draw = Callable[[np.random.Generator], Sequence[Stretch]]
 
 _WINDOWS_PER_BATCH = 32
 _SCALED_PERCENTILES = (0.1, 99.9)  # the true extremes are artefacts, and would squeeze sleep into a sliver
@@ -30,41 +47,63 @@ class CascadeSettings(Struct, frozen=True):
     dropout: float = 0.36
     passes: int = 40
 
+    def worded(self) -> str:
+        """Return the settings in words, for a report."""
+        return (
+            f"{self.levels} levels of {self.units} units, learning rate {self.learning_rate:.2g}, "
+            f"weight decay {self.weight_decay:.2g}, dropout {self.dropout:.2f} and {self.passes} passes"
+        )
 
-def fit_cascade(
-    draw: Callable[[np.random.Generator], Sequence[Stretch]],
-    settings: CascadeSettings,
-    seed: int = 0,
-    monitor: Monitor = SILENT,
-) -> Cascade:
+
+SEARCHED_SETTINGS = {
+    "levels": Range(2, 3, whole=True),
+    "units": Range(20, 48, whole=True),
+    "learning_rate": Range(1e-3, 3e-2, log=True),
+    "weight_decay": Range(0.01, 0.5, log=True),
+    "dropout": Range(0, 0.4),
+}
+
+
+def fit_cascade(draw: Draw, settings: CascadeSettings, seed: int = 0, monitor: Monitor = SILENT) -> Cascade:
     """Fit a cascade. `draw` gives the stretches for one pass, and may vary them each time."""
-    rng = np.random.default_rng(seed)
-    torch.manual_seed(seed)
-    low, high = np.percentile(np.concatenate([inputs for inputs, _ in draw(rng)]), _SCALED_PERCENTILES, axis=0)
-    low, high = low.astype(np.float32), high.astype(np.float32)
+    with one_thread(), torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        return _fit(draw, settings, np.random.default_rng(seed), monitor)
+
+
+def _fit(draw: Draw, settings: CascadeSettings, rng: np.random.Generator, monitor: Monitor) -> Cascade:
+    low, high = _limits(draw(rng))
     network = CascadeNetwork(len(low), settings)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=settings.weight_decay, fused=True)
     for done in range(settings.passes):
-        inputs, stages = _windows(draw(rng), rng)
+        inputs, stages, start = _windows(draw(rng), rng)
         batches = np.array_split(rng.permutation(len(inputs)), -(-len(inputs) // _WINDOWS_PER_BATCH))
         for index, batch in enumerate(batches):
             progress = (done + (index + 0.5) / len(batches)) / settings.passes
             monitor.step(progress, "Fitting the cascade")
             optimiser.param_groups[0]["lr"] = settings.learning_rate * min(progress / 0.05, (1 - progress) / 0.95)
             optimiser.zero_grad()
-            scaled = min_max_scaled(inputs[batch].swapaxes(0, 1), low, high)
-            _loss(network(torch.from_numpy(scaled)), torch.from_numpy(stages[batch].T)).backward()
+            scaled = scaled_inputs(inputs[batch].swapaxes(0, 1), low, high)
+            given = torch.from_numpy(start[batch].swapaxes(0, 1))
+            scores = [given + added for added in network(torch.from_numpy(scaled))]
+            _loss(scores, torch.from_numpy(stages[batch].T)).backward()
             nn.utils.clip_grad_norm_(network.parameters(), 1)
             optimiser.step()
     return Cascade(network.weights() | {"low": low, "high": high})
 
 
+def _limits(stretches: Sequence[Stretch]) -> Floats:
+    rows = np.concatenate([stretch.inputs for stretch in stretches])
+    rows[:, np.isnan(rows).all(axis=0)] = 0
+    return np.nanpercentile(rows, _SCALED_PERCENTILES, axis=0).astype(np.float32)
+
+
 def _windows(stretches: Sequence[Stretch], rng: np.random.Generator) -> Stretch:
     """Join the stretches and cut them into windows at a new place. The joins teach it what lost epochs look like."""
-    inputs, stages = (np.concatenate(column) for column in zip(*stretches, strict=True))
+    inputs, stages, start = (np.concatenate(column) for column in zip(*stretches, strict=True))
     count = max(len(stages) // WINDOW_EPOCHS, 1)
     epochs = (rng.integers(WINDOW_EPOCHS) + np.arange(count * WINDOW_EPOCHS).reshape(count, -1)) % len(stages)
-    return inputs[epochs], stages[epochs].astype(np.int64)
+    return Stretch(inputs[epochs], stages[epochs].astype(np.int64), start[epochs].astype(np.float32))
 
 
 def _loss(scores_by_level: list[Tensor], stages: Tensor) -> Tensor:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sleepviewer.training.optimisers.search import Proposals
+from sleepviewer.models.optimisers.search import Proposals
 
 
 def random_search(dimensions: int, budget: int, rng: np.random.Generator) -> Proposals:

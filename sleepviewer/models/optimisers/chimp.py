@@ -3,7 +3,7 @@
 import numpy as np
 
 from sleepviewer.core import Floats
-from sleepviewer.training.optimisers.search import Proposals, costs_of, first_population
+from sleepviewer.models.optimisers.search import Proposals, costs_of, first_population
 
 _FIRST_REACH = 2.5
 # The attacker, the barrier, the chaser and the driver each narrow their reach along a curve of their own.

@@ -1,1 +1,0 @@
-"""The optimisers that only the benchmarks use."""

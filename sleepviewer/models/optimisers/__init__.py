@@ -1,0 +1,1 @@
+"""Searches for hyperparameters, behind the one interface in `search`."""
