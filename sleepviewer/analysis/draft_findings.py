@@ -6,6 +6,7 @@ from sleepviewer.core import StudyType
 from sleepviewer.core.estimate import OneSensorEstimate
 from sleepviewer.indices.figure import Figure, Figures, PeriodFigures
 from sleepviewer.indices.home import adequacy_sentence
+from sleepviewer.indices.naps import allowed_min
 
 _SLEEP = ("tst_min", "se_pct", "sl_min", "rem_latency_min", "waso_min")
 _STAGES = ("n1_pct", "n2_pct", "n3_pct", "r_pct")
@@ -134,19 +135,20 @@ def _others(figures: Figures) -> list[str]:
 
 def _naps(figures: Figures) -> list[list[str]]:
     night, is_mslt = figures.night, figures.study.type is StudyType.MSLT
+    numbers = range(1, len(figures.periods) + 1)
     count, mean = night.figures["nap_count"], night.figures["mean_sleep_latency_min"]
     summary = [f"{count.label}: {count.text}.", *_stated(night, (mean.key, "soremp_count") if is_mslt else (mean.key,))]
-    if mean.value is not None and any(period.sleep_onset is None for period in figures.periods):
+    if mean.value is not None and any(_is_sleepless(figures, number) for number in numbers):
         summary.append(f"In that mean, {mean.denominator}.")
     each = []
-    for number, period in enumerate(figures.periods, 1):
+    for number in numbers:
         sleep, rem = (night.figures.get(f"nap{number}_{name}_latency_min") for name in ("sleep", "rem"))
         if sleep is None:
             continue
         result = f"sleep latency {_value(sleep)}"
         if sleep.value is None:
             result = f"the sleep latency is n/a ({sleep.denominator})"
-        elif period.sleep_onset is None or "without sleep" in sleep.denominator:
+        elif _is_sleepless(figures, number):
             result = f"no sleep in the time allowed, counted as {_value(sleep)}"
         elif rem:
             result += ", no R" if rem.value is None else f", REM latency {_value(rem)}"
@@ -155,6 +157,11 @@ def _naps(figures: Figures) -> list[list[str]]:
     if before:
         return [summary, each, ["The night before:", *before]]
     return [summary, each, ["No night before is linked to this test."] if is_mslt else []]
+
+
+def _is_sleepless(figures: Figures, number: int) -> bool:
+    latency = figures.night.figures.get(f"nap{number}_sleep_latency_min")
+    return latency is not None and latency.value == allowed_min(figures.study)
 
 
 def _found(period: PeriodFigures, *keys: str) -> list[str]:

@@ -17,6 +17,7 @@ from sleepviewer.report.formats import NIGHT_FORMATS, NightReport, ending_of
 from sleepviewer.report.layout.document import Document
 from sleepviewer.report.one_night.pages import night_document
 from sleepviewer.report.writing import check_report_path
+from sleepviewer.review.details import with_night_details
 from sleepviewer.review.listing.earlier import earlier_studies
 from sleepviewer.review.locating import recording_of_review
 from sleepviewer.review.night_before import with_night_before
@@ -83,4 +84,5 @@ def _scoring(path: Path, analysis: NightAnalysis, options: ReadOptions, choice: 
         has_eeg = any(channel.kind is Kind.EEG for channel in recording.channels)
         if path != recording.path or (has_eeg and choice.type is not StudyType.HOME):
             raise
-        return embedded_scoring(recording, None, options) if recording.annotations else Scoring()
+        unscored = embedded_scoring(recording, None, options) if recording.annotations else Scoring()
+        return with_night_details(unscored, recording)

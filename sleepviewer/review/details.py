@@ -122,7 +122,7 @@ def _without_pauses(changes: Sequence[DetailChange]) -> Iterator[DetailChange]:
 def _quoted(value: object) -> str:
     if value in ("", None):
         return "empty"
-    return f"{value:g}" if isinstance(value, float) else f"“{value}”"
+    return f"{value:g}" if isinstance(value, int | float) else f"“{value}”"
 
 
 def names_nobody(patient: Patient) -> bool:

@@ -93,7 +93,7 @@ def test_the_physician_countersigns_while_the_scorers_window_stays_open(technici
     panel.countersign.click()
     at.confirm()
     assert "countersigned by Dr Cd" in at.banners and panel.diagnosis.isReadOnly()
-    assert load_draft(at.review.recording, "Dr Cd") is None
+    assert load_draft(at.review, "Dr Cd") is None
 
     scorer.run("amend")
     scorer.dialog.reason.setText("Late")
@@ -119,7 +119,7 @@ def test_a_figure_leads_to_its_events_and_typing_is_kept_and_scores_nothing(tech
     assert at.state.selection.event.onset_s == 160 and panel.figures.place.text().startswith("2 of 20")
     panel.diagnosis.setFocus()
     at.press("W", "Space", "2", "Return", "R")
-    at.wait(lambda: (draft := load_draft(at.review.recording, "Dr Cd")) and draft.interpretation == panel.written)
+    at.wait(lambda: (draft := load_draft(at.review, "Dr Cd")) and draft.interpretation == panel.written)
     assert panel.diagnosis.toPlainText().lower() == "w 2\nr" and "read-only" not in at.said
 
     panel.diagnosis.selectAll()
@@ -163,6 +163,6 @@ def test_a_draft_that_cannot_be_saved_holds_the_window(technician, signed_path, 
         at.window.show_welcome()
         assert "could not be saved" in at.await_message() and at.window.is_reading
     at.dialog.close()
-    recording = at.review.recording
+    review = at.review
     at.window.show_welcome()
-    assert load_draft(recording, "Dr Cd").interpretation.diagnosis == "Kept"
+    assert load_draft(review, "Dr Cd").interpretation.diagnosis == "Kept"

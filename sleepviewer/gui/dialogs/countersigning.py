@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
 from sleepviewer.core import ReviewError, SleepviewerError
 from sleepviewer.core.interpretation import Interpretation
+from sleepviewer.formats.scorings.details import review_summary
 from sleepviewer.gui.context import Context
 from sleepviewer.gui.dialogs.form import Form
 from sleepviewer.gui.outbox import send_on_countersigning
@@ -32,6 +33,7 @@ class CountersignDialog(_PhysiciansForm):
         has_outbox, has_id = bool(context.settings.outbox_folder), bool(review.patient.identifier.strip())
         if has_outbox and has_id:
             self.add_text("The result then goes to the medical record.")
+        self.add_text(f"The scoring: {review_summary(review.scoring())}.")
         doubts = {
             "Without a patient ID, the result cannot go to the medical record.": has_outbox and not has_id,
             "The study has no patient's name or ID.": names_nobody(review.patient),

@@ -41,7 +41,7 @@ class DetailsDialog(Form):
         self._kept = {field: self._text(field) for field in self.fields}
         said = "The recording is not changed. The details hold for all of the night's reviews that are not signed."
         self.add_text(" ".join((f"{review.read_only}.", *review.later_corrections)) if review.read_only else said)
-        self.drop = self.add_button("Close without it", lambda: self.done(0))
+        self.drop = self.add_button("Discard that and close", lambda: self.done(0))
         self.drop.hide()
         self._show_readings()
         follow(self, context.review_closing, lambda: self.done(0))
@@ -76,6 +76,7 @@ class DetailsDialog(Form):
             widget.editingFinished.connect(lambda: self._keep(field))
         self.fields[field] = widget
         row = QHBoxLayout()
+        row.setSpacing(8)
         row.addWidget(widget, 1)
         if field in self.readings:
             widget.setFixedWidth(170)

@@ -38,7 +38,7 @@ class ReadingPanel(QWidget):
         super().__init__()
         self._context, self._review, self._services = context, context.review, context.services
         self.setFixedWidth(_WIDTH_PX)
-        self.saver = DraftSaver(self._review.recording, context.scorer, self)
+        self.saver = DraftSaver(self._review, context.scorer, self)
         self.details, self.warning = label(wrap=True), label(wrap=True, bold=True)
         self.figures = FigureList(context)
         self.fields = [QPlainTextEdit(tabChangesFocus=True) for _ in range(3)]
@@ -107,7 +107,7 @@ class ReadingPanel(QWidget):
     def _load(self) -> None:
         """After an amendment, the physician goes on from what they had written."""
         document = self._review.document()
-        draft = None if document.countersignature else load_draft(self._review.recording, self._context.scorer)
+        draft = None if document.countersignature else load_draft(self._review, self._context.scorer)
         self._begun_on = draft.signed_at if draft else document.signatures[-1].time
         if draft:
             self._fill(draft.interpretation)

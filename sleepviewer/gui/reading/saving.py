@@ -4,18 +4,19 @@ from concurrent.futures import Future
 
 from PySide6.QtCore import QObject, Signal
 
-from sleepviewer.core import Recording, ReviewError
+from sleepviewer.core import ReviewError
 from sleepviewer.gui.threads import serial_executor
 from sleepviewer.review.drafts import Draft, remove_draft, save_draft
+from sleepviewer.review.review import Review
 
 
 class DraftSaver(QObject):
     changed = Signal()
 
-    def __init__(self, recording: Recording, physician: str, parent: QObject) -> None:
+    def __init__(self, review: Review, physician: str, parent: QObject) -> None:
         super().__init__(parent)
         self.error = ""  # why the last save failed
-        self._recording, self._physician = recording, physician
+        self._review, self._physician = review, physician
         self._writer = serial_executor("draft")
         self._waiting: Future[None] | None = None
         self._draft: Draft | None = None
@@ -36,7 +37,7 @@ class DraftSaver(QObject):
     def remove(self) -> None:
         self.flush()
         self._draft, self.error = None, ""
-        remove_draft(self._recording, self._physician)
+        remove_draft(self._review, self._physician)
 
     def close(self) -> None:
         self._writer.shutdown()
@@ -44,7 +45,7 @@ class DraftSaver(QObject):
     def _write(self, draft: Draft) -> None:
         before = self.error
         try:
-            save_draft(self._recording, self._physician, draft)
+            save_draft(self._review, self._physician, draft)
             self.error = ""
         except ReviewError as error:
             self.error = str(error)
