@@ -155,9 +155,28 @@ def compare(tour: Tour, path: Path, truth: Scoring) -> None:
 
 
 def sign(tour: Tour) -> None:
+    tour.window.review.set_details(
+        name="Demo patient", birth_date=dt.date(1968, 5, 6), height_cm=176, weight_kg=94, epworth_score=13
+    )
     dialog = tour.shoot_dialog("sign", "sign-off")
     dialog.name.setText("demo")
     dialog.sign.click()
+
+
+def show_reading(tour: Tour, path: Path) -> None:
+    """Read the signed night under another name."""
+    window = tour.window
+    window.set_scorer("Demo physician")
+    tour.open_detected(path)
+    tour.run("reading")
+    panel = window.scoring_view.reading
+    tour.wait(lambda: window.services.analysis.sensors_judged)
+    panel.figures.table.selectRow(0)
+    panel.figures.table.chosen.emit(panel.figures.table.rows[0])
+    panel.figures.next.click()
+    tour.shoot_small("reading")
+    tour.run("reading")
+    window.set_scorer("demo")
 
 
 def show_worklist(tour: Tour, folder: Path) -> None:
@@ -274,6 +293,7 @@ def main() -> None:
     show_import(tour, folder / "simulated-night_lab.csv", truth)
     compare(tour, path, truth)
     sign(tour)
+    show_reading(tour, path)
     show_worklist(tour, folder.parent / "Lab" / "Studies")
     show_child(tour, folder)
     show_home_test(tour, folder)
