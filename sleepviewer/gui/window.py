@@ -197,7 +197,7 @@ class Window(QMainWindow):
         self._scoring_view = view
         self._connect(view)
         self._show(view)
-        if self._keeps_reading and review.as_guest and review.signed:
+        if self._keeps_reading and review.as_guest and review.signed and not review.blind:
             self.toggle_reading()
         others = (each for each in self.settings.recent_files if each != str(recording.path))
         with suppress(OSError):

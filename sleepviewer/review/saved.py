@@ -56,9 +56,10 @@ def other_signer(recording: Recording, scorer: str) -> str | None:
     return signers[0] if signers and not is_among_them else None
 
 
-def _standing(document: ReviewDocument) -> tuple[bool, bool, bool, dt.datetime]:
-    """One that is being amended was the night's signed review, and will be again."""
-    return bool(document.countersignature), document.signed, bool(document.signatures), document.changed
+def _standing(document: ReviewDocument) -> tuple[bool, bool, bool, bool, dt.datetime]:
+    """One that is being amended was the night's signed review, and will be again. A blind one is an exercise."""
+    is_clinical = document.signed and not document.blind
+    return bool(document.countersignature), is_clinical, document.signed, bool(document.signatures), document.changed
 
 
 def saved_scorings(recording: Recording) -> list[Scoring]:

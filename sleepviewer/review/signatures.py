@@ -40,7 +40,7 @@ def returned(document: ReviewDocument, physician: str, note: str, now: dt.dateti
     if not note.strip():
         raise ReviewError("Say in a note why the study is returned")
     entry = LogEntry(now, _name(physician), note.strip())
-    return replace(amended(document, entry.scorer, f"Returned: {entry.text}", now), returned=entry)
+    return replace(amended(document, entry.scorer, f"Returned: {' '.join(note.split())}", now), returned=entry)
 
 
 def _require_scored(document: ReviewDocument) -> None:

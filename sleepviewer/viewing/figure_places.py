@@ -25,7 +25,7 @@ def figures_to_read(figures: Figures) -> list[Figure]:
     if figures.study.type.has_naps:
         return rows
     index_key = figures.study.index_name.lower()
-    rows.sort(key=lambda figure: figure.unit != "/h" and figure.at_s is None)
+    rows.sort(key=lambda figure: (figure.value is None, figure.unit != "/h" and figure.at_s is None))
     for period in figures.breathing_periods:
         parts = (*period.by_stage, *period.by_position[:1], period.non_supine, *period.by_pressure)
         rows += [period.figures[key] for key in _MORE_KEYS]

@@ -92,6 +92,13 @@ def test_a_study_has_one_final_review_which_comes_first(review, night):
     assert other_signer(review.recording, "Dr Cd") == "ab"
 
 
+def test_the_physician_gets_the_clinical_review_though_a_blind_one_was_signed_later(review):
+    review.sign()
+    with Review(review.recording, "ef", blind=True) as blind:
+        blind.sign()
+    assert other_signer(review.recording, "Dr Cd") == "ab"
+
+
 def test_an_interpretation_that_was_edited_in_the_file_is_not_final(review, night):
     review.sign()
     review.countersign("Dr Cd", TEXT)

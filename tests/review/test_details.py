@@ -8,13 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sleepviewer import open_recording, open_review
-from sleepviewer.core import SILENT, ModelError, Patient, ReviewError
+from sleepviewer.core import SILENT, AgeGroup, ModelError, Patient, ReviewError
 from sleepviewer.core.details import DETAIL_LABELS, DetailChange, StudyDetails, details_of, merged_changes
 from sleepviewer.formats.scorings.belonging import conflict_between
 from sleepviewer.formats.scorings.options import NO_CHOICES
 from sleepviewer.formats.scorings.reading import read_scoring
 from sleepviewer.review import edits
 from sleepviewer.review.details import log_with_details, new_changes
+from sleepviewer.review.review import Review
 from sleepviewer.review.typed_values import spelled_date, typed_value, value_text
 from sleepviewer.training.lab.nights import scored_nights
 from sleepviewer.training.lab.people import person_numbers
@@ -137,10 +138,8 @@ def test_details_are_shared_and_logged_and_the_recording_stays(night):
         type_as("cd", night, identifier="7")
         review.sign()
         assert review.figures()["patient_id"] == "7" and night.read_bytes() == before
-    with open_review(night, "ef") as other:
-        blind = type(other)(other.recording, "gh", blind=True)
-        assert "Ann" not in str(log_with_details(blind.document()))
-        blind.close()
+    with Review(review.recording, "ef", blind=True) as blind:
+        assert blind.details.name and not log_with_details(blind.document())
 
 
 def test_a_signed_review_keeps_its_own_and_says_so_until_it_is_amended(tmp_path, reported, run):
@@ -162,7 +161,7 @@ def test_the_rules_follow_the_birth_date_unless_they_were_chosen_and_survive_und
     review.undo()
     review.reload()
     assert review.study.is_child
-    review.apply(edits.set_study(review, "Adult", age_group=type(review.study.age_group).ADULT))
+    review.apply(edits.set_study(review, "Adult", age_group=AgeGroup.ADULT))
     review.set_details(birth_date=CHILD.replace(day=7))
     review.reload()
     assert not review.study.is_child
