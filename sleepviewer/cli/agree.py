@@ -22,7 +22,7 @@ def agree(
     heading: HeadingOption = None,
     options: ReadOptions = NO_CHOICES,
 ) -> None:
-    """Measure how well scorers agree, with each other and with an automatic scoring. Files pair up by name."""
+    """Measure agreement on stages, events and indices, between scorers and with an automatic scoring."""
     with progress_bar("Comparing scorings") as monitor:
         outcome = write_agreement_report(
             scorer,

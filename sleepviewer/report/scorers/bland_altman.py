@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sleepviewer.agreement.limits import LIMIT_SD, Limits, limits_of_agreement
 from sleepviewer.core import Floats
 from sleepviewer.report.layout.document import ACCENT, INK, MUTED, PANEL, RULE, Chart
 from sleepviewer.report.layout.drawing import Drawing, Scale
 
 _COLUMNS, _CELL_WIDTH, _CELL_HEIGHT = 4, 250, 196
-_LIMIT_SD = 1.96
 
 
 def bland_altman(titles: Sequence[str], values: Floats, reference: Floats) -> Chart:
@@ -19,39 +19,40 @@ def bland_altman(titles: Sequence[str], values: Floats, reference: Floats) -> Ch
         left, top = _corner(index)
         both = np.isfinite(values[:, index] + reference[:, index])
         drawing.label(left + 40, top + 12, title, colour=INK, strong=True)
-        if both.sum() > 1:
-            _plot(drawing, left, top, values[both, index], reference[both, index])
+        limits = limits_of_agreement(values[:, index], reference[:, index])
+        if limits:
+            _plot(drawing, left, top, values[both, index], reference[both, index], limits)
         else:
             drawing.label(left + 40, top + 30, "n/a: too few nights")
     left, top = _corner(len(titles))
     legend = (
-        "A dot is a night: the mean of the two values across, their difference up.",
-        "The solid line is the mean difference, or bias.",
-        f"The dashed limits of agreement lie {_LIMIT_SD} SD from it.",
+        "A dot is a night: the two values'",
+        "mean across, their difference up.",
+        "The solid line is the bias. The dashed",
+        f"limits lie {LIMIT_SD} SD from it.",
     )
     for line, words in enumerate(legend):
         drawing.label(left + 40, top + 80 + 20 * line, words)
-    return drawing.chart(top + _CELL_HEIGHT, "Bland-Altman plots of the sleep indices")
+    return drawing.chart(top + _CELL_HEIGHT, "Bland-Altman plots of the indices")
 
 
 def _corner(index: int) -> tuple[int, int]:
     return index % _COLUMNS * _CELL_WIDTH, index // _COLUMNS * _CELL_HEIGHT
 
 
-def _plot(drawing: Drawing, left: float, top: float, values: Floats, reference: Floats) -> None:
+def _plot(drawing: Drawing, left: float, top: float, values: Floats, reference: Floats, limits: Limits) -> None:
     means, differences = (values + reference) / 2, values - reference
-    bias, reach = float(differences.mean()), _LIMIT_SD * float(differences.std(ddof=1))
+    bias, low, high = limits
     x = _around(means, left + 40, left + _CELL_WIDTH - 8)
-    y = _around(np.append(differences, (0, bias - reach, bias + reach)), top + _CELL_HEIGHT - 32, top + 42)
-    limits = f"bias {bias:z.1f}; {bias - reach:z.1f} to {bias + reach:z.1f}"
-    drawing.label(x.start, top + 29, limits.replace("-", "−"))
+    y = _around(np.append(differences, (0, low, high)), top + _CELL_HEIGHT - 32, top + 42)
+    drawing.label(x.start, top + 29, f"bias {bias:z.1f}; {low:z.1f} to {high:z.1f}".replace("-", "−"))
     drawing.bars([(x.start, x.stop)], y.stop, y.start - y.stop, PANEL)
     for tick in y.ticks(5):
         drawing.line([(x.start, y(tick)), (x.stop, y(tick))], RULE, 0.8)
         drawing.label(x.start - 5, y(tick), f"{tick:g}".replace("-", "−"), "end")
     for tick in x.ticks(5):
         drawing.label(x(tick), y.start + 11, f"{tick:g}", "middle")
-    for level in (bias - reach, bias + reach):
+    for level in (low, high):
         drawing.line([(x.start, y(level)), (x.stop, y(level))], MUTED, dashed=True)
     drawing.line([(x.start, y(bias)), (x.stop, y(bias))], INK, 1.2)
     for mean, difference in zip(means.tolist(), differences.tolist(), strict=True):

@@ -25,22 +25,13 @@ from sleepviewer.report.layout.document import (
     Tiles,
 )
 from sleepviewer.report.scorers.bland_altman import bland_altman
+from sleepviewer.report.scorers.event_pages import EventStudy, event_blocks
 from sleepviewer.report.scorers.reading import Cohort
-from sleepviewer.report.scorers.words import bounds, is_share, number, summary
+from sleepviewer.report.scorers.words import COMPARISON_NAMES, bounds, is_share, number
 
 _MOST_SCORERS_IN_A_TABLE = 12
 _NIGHTS_IN_TWO_COLUMNS = range(12, 71)  # columns cannot break across pages
 _SHORT_NAME = 10
-_NAMES = {
-    "auto_vs_majority": "Automatic vs majority",
-    "auto_vs_clinical": "Automatic vs clinical",
-    "auto_vs_scorers": "Automatic vs scorers",
-    "between_scorers": "Between scorers",
-    "difference": "Difference",
-    "auto_vs_clinical_common": "Automatic vs clinical",
-    "scorers_vs_clinical": "Scorers vs clinical",
-    "difference_clinical": "Difference",
-}
 _SIDE_BY_SIDE = {
     "the scorers": ("auto_vs_scorers", "between_scorers", "difference"),
     "the clinical scoring": ("auto_vs_clinical_common", "scorers_vs_clinical", "difference_clinical"),
@@ -53,11 +44,23 @@ _LABELS = {
 }
 
 
-def agreement_document(agreement: Agreement, cohort: Cohort, heading: str) -> Document:
-    found = agreement.comparisons
-    blocks: list[Block] = [_tiles(agreement), Heading("Summary"), *map(Text, summary(agreement, len(cohort.nights)))]
+def agreement_document(
+    stages: Agreement | None, events: EventStudy, cohort: Cohort, summary: Sequence[str], heading: str
+) -> Document:
+    """Return the study's pages. Scorings of events alone have no agreement on `stages`."""
+    blocks: list[Block] = [_tiles(stages)] if stages else []
+    blocks += [Heading("Summary"), *map(Text, summary)]
     if cohort.notices:
         blocks.append(Notice(cohort.notices))
+    blocks += _stage_blocks(stages, cohort) if stages else [_roles(cohort)]
+    blocks += event_blocks(events)
+    subject = f"Agreement study · {counted(len(cohort.nights), 'night')} · {counted(len(cohort.scorers), 'scorer')}"
+    return Document("Agreement study", heading, subject, "", MUTED, f"Sleepviewer {__version__}", blocks)
+
+
+def _stage_blocks(agreement: Agreement, cohort: Cohort) -> list[Block]:
+    found = agreement.comparisons
+    blocks: list[Block] = []
     for name, reference in (
         ("auto_vs_majority", "the scorers' majority"),
         ("auto_vs_clinical", "the clinical scoring"),
@@ -66,10 +69,9 @@ def agreement_document(agreement: Agreement, cohort: Cohort, heading: str) -> Do
             blocks += [Heading(f"The automatic scoring against {reference}"), *_by_stage(found[name])]
     blocks += _method(agreement, cohort)
     for reference, names in _SIDE_BY_SIDE.items():
-        blocks += _side_by_side(reference, {_NAMES[name]: found[name] for name in names if name in found})
+        blocks += _side_by_side(reference, {COMPARISON_NAMES[name]: found[name] for name in names if name in found})
     blocks += [*_matrices(agreement), *_pairs(agreement, cohort), *_plots(agreement), *_nights(agreement, cohort)]
-    subject = f"Agreement study · {counted(len(cohort.nights), 'night')} · {counted(len(cohort.scorers), 'scorer')}"
-    return Document("Agreement study", heading, subject, "", MUTED, f"Sleepviewer {__version__}", blocks)
+    return blocks
 
 
 def _tiles(agreement: Agreement) -> Tiles:
@@ -79,7 +81,7 @@ def _tiles(agreement: Agreement) -> Tiles:
         if comparison:
             kappa, overall = comparison.figures["kappa"].value, comparison.figures["opa"].value
             note = f"{number('opa', overall, '%')} of epochs"
-            tiles.append(Tile(_NAMES[name], number("kappa", kappa), "kappa", note))
+            tiles.append(Tile(COMPARISON_NAMES[name], number("kappa", kappa), "kappa", note))
     return Tiles(tiles)
 
 
@@ -129,7 +131,9 @@ def _matrices(agreement: Agreement) -> Iterator[Block]:
                 [stage, *(Cell(str(count), shade=0.9 * count / max(sum(counts), 1)) for count in counts)]
                 for stage, counts in zip(MODEL_STAGES, matrix.tolist(), strict=True)
             ]
-            panels.append([Heading(f"Confusion: {_NAMES[name].lower()}"), Table([corner, *MODEL_STAGES], rows, 0.17)])
+            panels.append(
+                [Heading(f"Confusion: {COMPARISON_NAMES[name].lower()}"), Table([corner, *MODEL_STAGES], rows, 0.17)]
+            )
     for first in range(0, len(panels), 2):
         yield Columns([*panels, []][first : first + 2])
     yield Text(
@@ -169,7 +173,7 @@ def _plots(agreement: Agreement) -> Iterator[Block]:
 def _nights(agreement: Agreement, cohort: Cohort) -> Iterator[Block]:
     names = ("between_scorers", "auto_vs_majority", "auto_vs_clinical", "scorers_vs_clinical")
     found = {name: agreement.comparisons[name].night_kappas for name in names if name in agreement.comparisons}
-    kappas = {_NAMES[name]: values for name, values in found.items() if values is not None}
+    kappas = {COMPARISON_NAMES[name]: values for name, values in found.items() if values is not None}
     rows = [
         [night, *(number("kappa", values[index]) for values in kappas.values())]
         for index, night in enumerate(cohort.nights)
@@ -182,7 +186,7 @@ def _nights(agreement: Agreement, cohort: Cohort) -> Iterator[Block]:
         yield Table(header, rows, 0.25)
 
 
-def _method(agreement: Agreement, cohort: Cohort) -> Iterator[Block]:
+def _roles(cohort: Cohort) -> Table:
     scorers = (
         f"{scorer.name} (blind in {blind} of {counted(len(cohort.nights), 'night')})" if blind else scorer.name
         for scorer, blind in zip(cohort.scorers, cohort.blind_nights, strict=True)
@@ -191,8 +195,12 @@ def _method(agreement: Agreement, cohort: Cohort) -> Iterator[Block]:
         ["Scorers", ", ".join(scorers)],
         *([role, rater.name] for role, rater in (("Automatic", cohort.auto), ("Clinical", cohort.clinical)) if rater),
     ]
+    return Table([], roles, 0.19, of_text=True)
+
+
+def _method(agreement: Agreement, cohort: Cohort) -> Iterator[Block]:
     yield Heading("Method")
-    yield Table([], roles, 0.19, of_text=True)
+    yield _roles(cohort)
     resampling = (
         f"In brackets are the median and the 95% interval of {agreement.resamples:,} resamples of whole nights (seed "
         f"{SEED}). A difference is significant where its interval excludes 0, with no correction for the number of "

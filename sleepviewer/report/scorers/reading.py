@@ -9,12 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sleepviewer.agreement.event_study import CountedNight
 from sleepviewer.agreement.study import Rater, StagedNight
+from sleepviewer.analysis.lab import Lab
 from sleepviewer.core import EPOCH_S, SILENT, Lights, Monitor, Scoring, SleepviewerError, Stage, Status
 from sleepviewer.core.prediction import most_likely_stages
 from sleepviewer.core.recording import DAY_S
 from sleepviewer.formats.scorings.belonging import ConflictError, conflict_between, conflict_notes
 from sleepviewer.formats.scorings.options import ReadOptions
+from sleepviewer.report.scorers.counting import EventCounter, has_events, with_events_of
 from sleepviewer.report.scorers.pairing import Shelf, paired, shelves_in
 from sleepviewer.review.sources import load_scoring
 
@@ -24,6 +27,7 @@ _CORRECTED = "Epochs of the automatic scoring that a person corrected, and that 
 _TAKEN_OVER = "Scorings that hold decisions taken over from another scorer, and so are not independent"
 _ACCEPTED = "Epochs in which a scorer accepted a suggestion, which favours agreement with the model and each other"
 _BORROWED_LIGHTS = "Nights in which a scoring without lights marks takes those of another for its sleep indices"
+_BORROWED_STAGES = "Scorings of events alone, which are counted on the stages of another scoring of the night"
 
 
 class Cohort(NamedTuple):
@@ -35,21 +39,39 @@ class Cohort(NamedTuple):
     unmatched: list[Path]
     notices: list[str]
     inputs: list[Path]
+    counted: list[tuple[CountedNight, ...]]  # the scorers', then the automatic, then the clinical scoring's
 
 
 def read_cohort(
-    scorers: Sequence[Path], auto: Path | None, clinical: Path | None, options: ReadOptions, monitor: Monitor = SILENT
+    scorers: Sequence[Path],
+    auto: Path | None,
+    clinical: Path | None,
+    options: ReadOptions,
+    lab: Lab,
+    monitor: Monitor = SILENT,
 ) -> Cohort:
     panel = _panel(scorers)
     shelves, unmatched = paired([*panel, *(_only_shelf(folder) for folder in (auto, clinical) if folder)])
     nights, reader = list(shelves[0].files), _NightReader(len(panel), has_auto=auto is not None)
-    by_night, overruled = [], []
+    names, counter = _names(shelves), EventCounter(lab)
+    by_night, counted, overruled, any_events = [], [], [], False
     for done, night in enumerate(nights):
         monitor.step(done / len(nights), "Reading scorings")
         files = {path: load_scoring(path, options=options) for shelf in shelves for path in shelf.files[night]}
         overruled += _conflict_notices(night, files, options)
-        by_night.append(reader.staged(night, [_one_scoring(shelf.files[night], files) for shelf in shelves]))
-    raters = [Rater(name, each) for name, each in zip(_names(shelves), zip(*by_night, strict=True), strict=True)]
+        sources, scorings = zip(*(_one_scoring(shelf.files[night], files) for shelf in shelves), strict=True)
+        any_events |= any(map(has_events, scorings))
+        staged, countable = reader.comparable(night, list(scorings))
+        by_night.append(staged)
+        counted.append(
+            [
+                counter.counted(
+                    scoring, source, offset_s, night=night, rater=name, is_automatic=bool(auto) and place == len(panel)
+                )
+                for place, (name, source, (scoring, offset_s)) in enumerate(zip(names, sources, countable, strict=True))
+            ]
+        )
+    raters = [Rater(name, each) for name, each in zip(names, zip(*by_night, strict=True), strict=True)]
     for rater in raters[: len(panel)]:
         if not any(night.whole or any(night.stages) for night in rater.nights):
             raise SleepviewerError(f"nobody has checked the automatic scorings of {rater.name}; pass them as --auto")
@@ -60,8 +82,15 @@ def read_cohort(
         clinical=raters[-1] if clinical else None,
         blind_nights=reader.blind_nights,
         unmatched=unmatched,
-        notices=[*overruled, *_endings_notice(shelves), *_unmatched_notice(unmatched), *reader.notices()],
+        notices=[
+            *overruled,
+            *_endings_notice(shelves),
+            *_unmatched_notice(unmatched),
+            *reader.notices(),
+            *(counter.notices() if any_events else ()),
+        ],
         inputs=[*unmatched, *(path for shelf in shelves for paths in shelf.files.values() for path in paths)],
+        counted=list(zip(*counted, strict=True)),
     )
 
 
@@ -74,7 +103,8 @@ class _NightReader:
         self._counts = Counter[str]()
         self._shift_notices: list[str] = []
 
-    def staged(self, night: str, scorings: list[Scoring]) -> list[StagedNight]:
+    def comparable(self, night: str, scorings: list[Scoring]) -> tuple[list[StagedNight], list[tuple[Scoring, float]]]:
+        """Return each one's stages, and each as its events are counted, with its start after the earliest."""
         auto = self._scorer_count
         for place, scoring in enumerate(scorings[:auto]):
             self.blind_nights[place] += scoring.blind
@@ -85,11 +115,26 @@ class _NightReader:
         if self._has_auto and scorings[auto].probabilities is not None:
             self._counts[_CORRECTED] += scorings[auto].statuses.count(Status.CORRECTED)
             scorings[auto] = _as_the_model_said(scorings[auto])
-        shifted = enumerate(zip(scorings, _shifts(night, scorings, self._shift_notices), strict=True))
+        offsets_s = _offsets_s(scorings)
+        if max(offsets_s) >= 1:
+            self._shift_notices.append(
+                f"The scorings of {night} start up to {max(offsets_s):.0f} s apart; "
+                "each epoch is paired with the nearest."
+            )
+        shifts = [round(offset_s / EPOCH_S) for offset_s in offsets_s]
+        shifted = enumerate(zip(scorings, shifts, strict=True))
         own = [_staged(scoring, shift, own_only=place < auto) for place, (scoring, shift) in shifted]
         shared = _sharing_lights(own)
         self._counts[_BORROWED_LIGHTS] += shared != own
-        return shared
+        lender = next((each for each in shared if any(each.stages)), None)
+        countable = []
+        for scoring, staged, shift in zip(scorings, shared, shifts, strict=True):
+            lit = replace(scoring, lights=staged.lights.shifted(-shift * EPOCH_S))
+            if lender and has_events(scoring) and not any(scoring.stages):
+                self._counts[_BORROWED_STAGES] += 1
+                lit = _with_stages(lit, lender.stages[shift:])
+            countable.append(lit)
+        return shared, list(zip(countable, offsets_s, strict=True))
 
     def notices(self) -> list[str]:
         return [*self._shift_notices, *(f"{words}: {count}." for words, count in self._counts.items() if count)]
@@ -140,14 +185,23 @@ def _conflict_notices(night: str, files: dict[Path, Scoring], options: ReadOptio
     return list(dict.fromkeys(f"{night}: {note}" for scoring in files.values() for note in conflict_notes(scoring)))
 
 
-def _one_scoring(paths: Sequence[Path], files: dict[Path, Scoring]) -> Scoring:
+def _one_scoring(paths: Sequence[Path], files: dict[Path, Scoring]) -> tuple[Path, Scoring]:
     """A night may be there in several formats, and with its events apart, as long as the stages are the same."""
     scorings = [files[path] for path in paths]
     first, *others = [scoring for scoring in scorings if any(scoring.stages)] or scorings[:1]
     if any(other.stages != first.stages for other in others):
         names = " and ".join(path.name for path in paths)
         raise SleepviewerError(f"{names} in {paths[0].parent} stage one night differently; keep one of them")
-    return first
+    whole = first
+    for other in scorings:
+        first_s, other_s = _offsets_s([first, other])
+        whole = with_events_of(whole, other, other_s - first_s)
+    return paths[scorings.index(first)], whole
+
+
+def _with_stages(scoring: Scoring, stages: Sequence[Stage | None]) -> Scoring:
+    statuses = tuple(Status.IMPORTED if stage else Status.NOT_SCORED for stage in stages)
+    return replace(scoring, stages=tuple(stages), statuses=statuses)
 
 
 def _as_the_model_said(scoring: Scoring) -> Scoring:
@@ -160,19 +214,14 @@ def _as_the_model_said(scoring: Scoring) -> Scoring:
     return replace(scoring, stages=tuple(stages))
 
 
-def _shifts(night: str, scorings: Sequence[Scoring], notices: list[str]) -> list[int]:
-    """Return by how many epochs each starts after the earliest. Dates are often dummies, so times of day count."""
+def _offsets_s(scorings: Sequence[Scoring]) -> list[float]:
+    """Return how long each starts after the earliest. Dates are often dummies, so times of day count."""
     clocks_s = [scoring.start.time_of_day_s if scoring.start.has_clock else None for scoring in scorings]
     known = [clock_s for clock_s in clocks_s if clock_s is not None]
     if len(set(known)) < 2:
         return [0] * len(scorings)
     after_s = {clock_s: (clock_s - known[0] + DAY_S / 2) % DAY_S - DAY_S / 2 for clock_s in known}
-    offsets_s = [0 if clock_s is None else after_s[clock_s] - min(after_s.values()) for clock_s in clocks_s]
-    if max(offsets_s) >= 1:
-        notices.append(
-            f"The scorings of {night} start up to {max(offsets_s):.0f} s apart; each epoch is paired with the nearest."
-        )
-    return [round(offset_s / EPOCH_S) for offset_s in offsets_s]
+    return [0 if clock_s is None else after_s[clock_s] - min(after_s.values()) for clock_s in clocks_s]
 
 
 def _staged(scoring: Scoring, shift: int, own_only: bool) -> StagedNight:

@@ -9,6 +9,17 @@ from sleepviewer.agreement.study import EPOCH_FIGURES, Agreement, RaterCompariso
 from sleepviewer.core import MODEL_STAGES
 from sleepviewer.indices.figure import NOT_AVAILABLE
 
+COMPARISON_NAMES = {
+    "auto_vs_majority": "Automatic vs majority",
+    "auto_vs_clinical": "Automatic vs clinical",
+    "auto_vs_scorers": "Automatic vs scorers",
+    "between_scorers": "Between scorers",
+    "difference": "Difference",
+    "auto_vs_clinical_common": "Automatic vs clinical",
+    "scorers_vs_clinical": "Scorers vs clinical",
+    "difference_clinical": "Difference",
+}
+_EVENT_SHARES = ("epoch_agreement", "positive_agreement", "precision", "recall")
 _FEW_NIGHTS = 10
 
 
@@ -81,4 +92,4 @@ def number(name: str, value: float | None, unit: str = "") -> str:
 
 
 def is_share(name: str) -> bool:
-    return name in EPOCH_FIGURES and name != "kappa"
+    return name in (*EPOCH_FIGURES, *_EVENT_SHARES) and name != "kappa"
