@@ -5,6 +5,7 @@ python docs/make_screenshots.py [FOLDER]
 
 import datetime as dt
 import os
+import random
 import shutil
 import sys
 import tempfile
@@ -16,12 +17,15 @@ from PIL import Image
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from sleepviewer import open_review
-from sleepviewer.core import EPOCH_S, EventType, Scoring, Stage
+from sleepviewer.core import EPOCH_S, EventType, Scoring, Stage, Status
 from sleepviewer.core.events import PASS_TYPES
 from sleepviewer.gui.application import style_application
 from sleepviewer.gui.window import Window
 from sleepviewer.review import edits, event_edits
 from sleepviewer.review.importing import import_scoring
+from sleepviewer.review.manual import Decision, Edit
+from sleepviewer.review.rounds.drawing import draw_round
+from sleepviewer.review.rounds.sample_review import SampleReview
 from sleepviewer.simulation.child import write_simulated_child
 from sleepviewer.simulation.findings import write_findings_night
 from sleepviewer.simulation.home import write_simulated_home_test
@@ -275,6 +279,29 @@ def show_findings(tour: Tour, folder: Path) -> None:
     tour.shoot_small("findings")
 
 
+def show_round(tour: Tour, folder: Path) -> None:
+    """Take simulated scorers, who change some of the truth at random, through a round."""
+    folder.mkdir()
+    truths = {f"{seed}.edf": write_simulated_night(folder / f"{seed}.edf", hours=2.2, seed=seed) for seed in (1, 2, 3)}
+    drawn, chance = draw_round(folder, "ab", ["cd", "ef"], name="Example", seed=1), random.Random(1)
+    for scorer, error_share, sample_count in (("ab", 0, 3), ("cd", 0.12, 3), ("ef", 0.3, 2)):
+        for sample in drawn.document.samples[:sample_count]:
+            truth = truths[sample.path]
+            with SampleReview(drawn.path, sample.number, scorer) as review:
+                stages = {at: Stage.N1 if chance.random() < error_share else truth.stages[at] for at in sample.epochs}
+                decisions = {at: Decision(stage, Status.SCORED, scorer) for at, stage in stages.items()}
+                inside = [event for event in truth.events if event.onset_s // EPOCH_S in sample.epochs]
+                events = frozenset(event for event in inside if chance.random() >= error_share)
+                review.apply(Edit("Scored", decisions=decisions, added=events))
+                review.apply(edits.set_entries(review, "Complete", completed=frozenset(sample.passes)))
+                review.sign()
+    tour.window.resize(1366, 768)
+    tour.window.show_welcome()
+    tour.window.folder = folder
+    tour.window.set_scorer("cd")
+    tour.shoot_dialog("round", "round")
+
+
 def main() -> None:
     pictures = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).with_name("images")
     folder = Path(tempfile.mkdtemp()) / "Studies"
@@ -301,6 +328,7 @@ def main() -> None:
     show_findings(tour, folder)
     show_titration(tour, folder)
     show_video(tour, folder)
+    show_round(tour, folder / "Round")
     tour.window.close()
     shutil.rmtree(folder.parent)
 

@@ -15,7 +15,7 @@ class EventKind(NamedTuple):
     label: str
     scoring_pass: Pass
     types: Collection[EventType]
-    index: str  # the figure of a night's report that counts them
+    figure_key: str  # of the index in a night's report that counts them
 
 
 EVENT_KINDS = {

@@ -16,6 +16,7 @@ COMMANDS = (
     "report",
     "detect",
     "agree",
+    "reliability",
     "eyes",
     "train",
     "deidentify",

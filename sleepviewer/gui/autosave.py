@@ -97,7 +97,7 @@ class Autosave(QObject):
         """The review is read only where its files have changed."""
         review = self._review
         stamps, revision = review.store.stamps(), review.revision
-        if stamps != self._stamps:
+        if stamps != self._stamps and not review.is_sample:
             self._stamps = stamps
             documents = saved_documents(review.recording, skip_unreadable=True)
             saved = next((each for each in documents if each.scorer == review.scorer), None)

@@ -104,6 +104,9 @@ class Context(Protocol):
     def open_review(self, recording: Recording, scorer: str, *, blind: bool = False, as_guest: bool = False) -> None:
         """Open a scorer's review of a recording."""
 
+    def show_review(self, opener: Callable[[], Review]) -> None:
+        """Close the open review, and show the one that `opener` then returns."""
+
     def reopen(self) -> None:
         """Read the open review anew."""
 

@@ -14,6 +14,9 @@ MENUS = helping.with_help_menu(
     files.MENU, navigation.MENU, stages.MENU, events.MENU, view.MENU, video.MENU, signing.MENU, lab.MENU
 )
 
+# A sample of a reliability round never passes for the night's scoring, and its bounds are the round's.
+_NOT_FOR_SAMPLES = ("export", "sign", "amend", "lights_off", "lights_on", "clear_lights", "treatment")
+
 
 class Menus:
     def __init__(self, context: Context) -> None:
@@ -47,6 +50,8 @@ class Menus:
             keys = [QKeySequence(key) for key in chosen.get(command.name, command.keys)]
             action.setShortcuts(keys if command.name in chosen else [key for key in keys if key not in taken])
             hidden_from_scorer = command.reveals and review and review.blind
+            if review and review.is_sample and command.name in _NOT_FOR_SAMPLES:
+                hidden_from_scorer = True
             action.setEnabled(bool(review or not command.needs_review) and not hidden_from_scorer)
             if command.checked:
                 action.setChecked(action.isEnabled() and command.checked(context))

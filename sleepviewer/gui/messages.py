@@ -23,9 +23,14 @@ _MOST_NOTE_LETTERS = 600
 
 
 def review_banners(context: Context) -> Iterator[Banner]:
-    yield from _access(context)
+    if context.review.is_sample:
+        from sleepviewer.gui.actions.rounds import sample_banners
+
+        yield from sample_banners(context)
+    else:
+        yield from _access(context)
+        yield from unsent_banners(context)
     yield from _saving(context)
-    yield from unsent_banners(context)
     analysis = context.services.analysis
     problem = max(context.state.display.read_problems.values())
     if problem:
@@ -118,7 +123,8 @@ def _saving(context: Context) -> Iterator[Banner]:
     review, autosave = context.review, context.services.autosave
     if autosave.error:
         answers = {"Export a copy…": partial(exchange.export_scoring, context)}
-        yield Banner(f"{autosave.error}. Keep this window open: it goes on trying.", "red", answers, closable=False)
+        text = f"{autosave.error}. Keep this window open: it goes on trying."
+        yield Banner(text, "red", None if review.is_sample else answers, closable=False)
     elif review.store.why_spare and not review.locked_out:
         if autosave.can_move_home:
             text = f"The review is kept in {review.store.spare}. Other work has been saved beside the recording."

@@ -76,6 +76,7 @@ class Window(QMainWindow):
         self._scoring_view: ScoringView | None = None
         self._may_lose_work = False
         self._keeps_reading = False  # a physician goes from one signed study to the next
+        self._opener: Callable[[], Review]  # of the review that was shown last
         self.menus = Menus(self)
         self.identity, self.progress, self.message = Identity(), JobProgress(), label()
         self.identity.scorer.clicked.connect(lambda: self.attempt(scorers.choose, self))
@@ -185,11 +186,14 @@ class Window(QMainWindow):
             self.open_review(recording, blind_name(recording, self.scorer) if blind else self.scorer, blind=blind)
 
     def open_review(self, recording: Recording, scorer: str, *, blind: bool = False, as_guest: bool = False) -> None:
+        self.show_review(partial(Review, recording, scorer, blind=blind, in_background=True, as_guest=as_guest))
+
+    def show_review(self, opener: Callable[[], Review]) -> None:
         self.reload_settings()
-        if not self._leave_review(partial(self.open_review, recording, scorer, blind=blind, as_guest=as_guest)):
+        if not self._leave_review(partial(self.show_review, opener)):
             return
         try:
-            review = Review(recording, scorer, blind=blind, in_background=True, as_guest=as_guest)
+            review, self._opener = opener(), opener
             view = ScoringView(ViewState(review, self.settings.theme))
         except Exception:
             self.show_welcome()
@@ -197,13 +201,19 @@ class Window(QMainWindow):
         self._scoring_view = view
         self._connect(view)
         self._show(view)
+        if review.is_sample:
+            return  # its night is not named to a blind scorer
         if self._keeps_reading and review.as_guest and review.signed and not review.blind:
             self.toggle_reading()
-        others = (each for each in self.settings.recent_files if each != str(recording.path))
+        path = str(review.recording.path)
+        others = (each for each in self.settings.recent_files if each != path)
         with suppress(OSError):
-            self.change_settings(recent_files=(str(recording.path), *others)[:_RECENT_FILES])
+            self.change_settings(recent_files=(path, *others)[:_RECENT_FILES])
 
     def reopen(self) -> None:
+        if self.review.is_sample:
+            self.show_review(self._opener)
+            return
         self.open_review(
             self.state.recording, self.review.scorer, blind=self.review.blind, as_guest=self.review.as_guest
         )

@@ -76,20 +76,19 @@ class OpenReview(ReviewState):
         self.scorer = " ".join(scorer.split())
         if not self.scorer:
             raise ReviewError("The scorer's name is empty")
-        self.store = ReviewStore(recording, self.scorer)
+        self.store = self._new_store()
         self._in_background = in_background
         self._night_changes: tuple[DetailChange, ...] = ()  # the details typed in any review, as far as is known
         self._listeners: list[Callable[[Change], object]] = []
         settings = load_settings()
         self.analysis = NightAnalysis(recording, settings.lab)
-        unscored = Scoring(start=recording.start, patient=recording.patient)
         self._blank = ReviewDocument(
             format="sleepviewer review",
             version=FORMAT_VERSION,
             recording=described(recording),
             scorer=self.scorer,
             blind=blind,
-            entries=NightEntries(study_of(unscored, settings.lab, recording)),
+            entries=NightEntries(self._first_study()),
             suggestions=(None,) * recording.epoch_count,
         )
         self.reload()
@@ -264,6 +263,13 @@ class OpenReview(ReviewState):
         if learning_input:
             self.suggestions.set_adapted(learning_input, learning_input.learn())
         return bool(learning_input)
+
+    def _new_store(self) -> ReviewStore:
+        return ReviewStore(self.recording, self.scorer)
+
+    def _first_study(self) -> Study:
+        unscored = Scoring(start=self.recording.start, patient=self.recording.patient)
+        return study_of(unscored, self.analysis.lab, self.recording)
 
     def _set_study(self, study: Study) -> None:
         self.manual.entries = replace(self.manual.entries, study=study)

@@ -2,10 +2,10 @@
 
 import getpass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import Meta, Struct, structs
 
 from sleepviewer.analysis.lab import Lab
 from sleepviewer.core import Rules, SleepviewerError
@@ -33,6 +33,7 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     model_folder: str = ""  # empty for the model that ships
     outbox_folder: str = ""  # where countersigned results go; empty for nowhere
     outbox_endings: tuple[OutboxEnding, ...] = (".hl7",)
+    pass_mark_pct: Annotated[float, Meta(gt=0, le=100)] = 85  # of a round of inter-scorer reliability
     learning: bool = True
     stage_on_opening: bool = True
     detect_after_staging: bool = True

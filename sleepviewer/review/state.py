@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sleepviewer.core import Event, Recording, Stage, Study
+from sleepviewer.core import Event, Recording, Scoring, Stage, Study
 from sleepviewer.detection.event_suggestions import EventSuggestions
 from sleepviewer.detection.merging import rivals
 from sleepviewer.review.manual import ManualScoring
@@ -19,6 +19,8 @@ class ReviewState:
     events: tuple[Event, ...]  # what counts now, in time order: a person's events and the pending suggestions
     possible_misses: tuple[Event, ...]
     event_suggestions: EventSuggestions
+    is_sample = False  # of a reliability round, and so not the night's scoring
+    reference: Scoring | None = None  # the answers that a finished sample is shown against
 
     @property
     def spot_checks(self) -> tuple[int, ...]:

@@ -14,7 +14,7 @@ from sleepviewer.core.errors import describe
 from sleepviewer.core.files import remove_scratch_files, write_atomically
 from sleepviewer.core.locks import take_lock
 from sleepviewer.core.sample_marks import SampleMark, sample_marks
-from sleepviewer.review.copies import as_rival, best_copy, continues, find_places, usual_places
+from sleepviewer.review.copies import Places, as_rival, best_copy, continues, find_places, usual_places
 from sleepviewer.review.document import ReviewDocument, UnreadableReview, encode
 from sleepviewer.review.locating import prepare_spare_folder, read_review_of
 from sleepviewer.review.recognising import folder_checksum
@@ -34,7 +34,7 @@ class ReviewStore:
 
     def __init__(self, recording: Recording, scorer: str) -> None:
         self._recording, self._scorer = recording, scorer
-        self.places = usual_places(recording, scorer)
+        self.places = self._usual_places(scorer)
         self.why_spare = ""  # empty while the review is at home
         self._marks: tuple[SampleMark, ...] = ()
         self._locks: dict[Path, BaseFileLock] = {}
@@ -64,7 +64,7 @@ class ReviewStore:
         """Become the only writer; false where another window or program is."""
         with suppress(OSError):
             prepare_spare_folder(self._recording)
-        self.places, self.why_spare = find_places(self._recording, self._scorer), ""
+        self.places, self.why_spare = self._find_places(), ""
         for path in self.places.paths:
             try:
                 self._lock(path)
@@ -84,7 +84,7 @@ class ReviewStore:
     def load(self) -> ReviewDocument | None:
         """Return the saved copy that counts, or `None` for a new review. The writer also tidies the other copies."""
         if not self._locks:
-            self.places = find_places(self._recording, self._scorer)
+            self.places = self._find_places()
         self._replaceable = {}
         stamps = {path: _stamp(path) for path in self.places.paths}
         found = {path: self._read(path) for path in stamps}
@@ -231,7 +231,7 @@ class ReviewStore:
         passed = self._read(path)
         if passed:
             rival = as_rival(passed)
-            places = usual_places(self._recording, rival.scorer)
+            places = self._usual_places(rival.scorer)
             target = places.home if path.parent == self.home.parent else places.spare
             there = self._read(target)
             if there and not continues(there, rival):
@@ -252,6 +252,12 @@ class ReviewStore:
         """Whether it is the spare file of a copy in another folder, which may have no other."""
         is_spare = path.parent != self.home.parent
         return is_spare and document.recording.folder not in (0, folder_checksum(self._recording))
+
+    def _usual_places(self, scorer: str) -> Places:
+        return usual_places(self._recording, scorer)
+
+    def _find_places(self) -> Places:
+        return find_places(self._recording, self._scorer)
 
     def _lock(self, path: Path) -> None:
         if path not in self._locks:

@@ -111,3 +111,26 @@ def test_events_are_aligned_by_the_clock_and_a_persons_are_not_the_detectors(agr
     assert found["between_scorers"]["events"]["breathing"]["f1"]["value"] == 1
     assert "events" not in found["auto_vs_scorers"]
     assert any("a person's events too" in notice for notice in found["study"]["notices"])
+
+
+def test_home_tests_have_events_to_compare_and_no_stages(agree, run, tmp_path):
+    def tests_with(*counts):
+        return [night("", *apneas(count), lights=(0, 3600)) for count in counts]
+
+    folders = [
+        "--scorer",
+        shelf(tmp_path / "ab", tests_with(10, 20)),
+        "--scorer",
+        shelf(tmp_path / "cd", tests_with(12, 28)),
+    ]
+    found = agree(*folders)["between_scorers"]
+    assert "kappa" not in found and found["bland_altman"]["ahi"]["bias"] == 5
+    assert found["events"]["breathing"]["epoch_agreement"]["value"] == pytest.approx(230 / 240)
+    assert not run("agree", *folders, "-o", tmp_path / "out.html")[0]
+
+
+def test_the_types_of_events_in_a_split_night_are_compared_but_it_has_no_ahi(agree, tmp_path):
+    split = [night("N2*480", *every(300, 40, 5, 15, APNEA), treatment_start_s=7200)]
+    found = agree("--scorer", shelf(tmp_path / "ab", split), "--scorer", shelf(tmp_path / "cd", split))
+    assert found["between_scorers"]["events"]["obstructive_apnea"]["counts"]["paired"] == 40
+    assert found["between_scorers"]["icc_ahi"]["nights"] == 0

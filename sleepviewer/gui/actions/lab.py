@@ -19,6 +19,12 @@ def _show_agreement_dialog(context: Context) -> None:
     AgreementDialog(context).show()
 
 
+def _show_round_dialog(context: Context) -> None:
+    from sleepviewer.gui.dialogs.round import RoundDialog
+
+    RoundDialog(context).show()
+
+
 def _show_training_dialog(context: Context) -> None:
     from sleepviewer.gui.dialogs.training import TrainingDialog
 
@@ -39,6 +45,7 @@ MENU = Submenu(
             ("Ctrl+J",),
             reveals=True,
         ),
+        Command("round", "Reliability round…", _show_round_dialog, needs_review=False),
         Command("agree", "Agreement study…", _show_agreement_dialog, needs_review=False),
         Command("train", "Learn from this lab's nights…", _show_training_dialog, needs_review=False),
     ),

@@ -8,6 +8,8 @@ def choose(context: Context) -> None:
     """Open the dialog that changes the scorer."""
     from sleepviewer.gui.dialogs.scorer import ScorerDialog
 
+    if context.has_review and context.review.is_sample:
+        context.show_welcome()  # a sample is never taken over, nor followed by the night's own review
     ScorerDialog(context).show()
 
 

@@ -42,7 +42,9 @@ class ChannelsDialog(Form):
             raise ReviewError("This would change a signed review's report; start an amendment first")
         answers = {at: (Kind(kind.currentData()), unit.currentText()) for at, (kind, unit) in enumerate(self.fields)}
         corrected = correct_channels(state.recording, answers)
-        if corrected.channels != state.recording.channels:
+        if state.review.is_sample:
+            self.context.reopen()
+        elif corrected.channels != state.recording.channels:
             self.context.open_review(corrected, state.review.scorer, blind=state.review.blind)
             if self.context.review.prediction:
                 self.context.say("The suggestions were made before this correction. Stages > Stage again renews them.")

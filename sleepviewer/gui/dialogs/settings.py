@@ -124,6 +124,7 @@ class SettingsDialog(Form):
             )
             for position in POSITION_ORDER
         }
+        self.pass_mark = number(settings.pass_mark_pct, 1, 100, "%", decimals=1)
         self.outbox = FolderField(settings.outbox_folder, "None: nothing is sent")
         self.outbox_ticks = {
             ending: tick(NIGHT_FORMATS[ending].description, ending in settings.outbox_endings)
@@ -151,7 +152,12 @@ class SettingsDialog(Form):
             codes_hint += f" This night has {' '.join(f'{code:g}' for code in found[:12])}"
             if len(found) > 12:
                 codes_hint += " …"
-        lab = {"Report heading": self.heading, "Lab model": self.model, "Outbox": self.outbox}
+        lab = {
+            "Report heading": self.heading,
+            "Lab model": self.model,
+            "Reliability pass mark": self.pass_mark,
+            "Outbox": self.outbox,
+        }
         lab |= dict(zip(("Results go as", " "), self.outbox_ticks.values(), strict=True))
         self._add_tab("Personal", personal, "These, your keys and your recent files stay with your login.")
         self._add_tab("Lab", lab, _OUTBOX_HINT)
@@ -187,6 +193,7 @@ class SettingsDialog(Form):
             model_folder=str(folder.absolute()) if folder else "",
             outbox_folder=str(outbox.absolute()) if outbox else "",
             outbox_endings=endings,
+            pass_mark_pct=self.pass_mark.value(),
             stage_on_opening=self.staging.isChecked(),
             detect_after_staging=self.detecting.isChecked(),
             rules=rules,

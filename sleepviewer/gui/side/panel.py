@@ -74,7 +74,7 @@ class SidePanel(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 6, 8, 2)
         layout.setSpacing(5)
-        self._blind = label("Blind scoring: nothing is suggested", bold=True)
+        self._blind = label("Blind: nothing is suggested", bold=True)
         for widget in (self.passes, self._blind, self.bars, self.card, self._done, self.progress, self.advice):
             layout.addWidget(widget)
         layout.addWidget(self.steps)

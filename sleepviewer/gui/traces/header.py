@@ -30,7 +30,7 @@ def epoch_status(state: ViewState) -> str:
     if review.suggestions.stages[epoch]:
         return "Suggested, not yet checked"
     if epoch not in review.counted_epochs:
-        return "Outside the lights"
+        return "Outside the sample" if review.is_sample else "Outside the lights"
     return "Not scored"
 
 

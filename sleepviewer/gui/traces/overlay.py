@@ -248,6 +248,9 @@ def _marks_on(page: Page, state: ViewState) -> list[tuple[str, float]]:
 
 def _marks(state: ViewState) -> Iterator[tuple[str, float | None]]:
     study = state.review.study
+    if state.review.is_sample:
+        yield from (("Sample starts", study.lights.off_s), ("Sample ends", study.lights.on_s))
+        return
     for number, period in enumerate(study.lights.periods, 1):
         nap = f", nap {number}" if study.type.has_naps else ""
         yield f"Lights off{nap}", period.off_s

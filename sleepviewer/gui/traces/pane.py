@@ -124,6 +124,10 @@ class TracePane(QWidget):
         draw_events(painter, placed, self._dragged() or state.selection.event, page.theme)
         for label in self.labels(page, placed):
             draw_label(painter, label, page.theme)
+        if state.review.reference:
+            from sleepviewer.gui.traces.reference import draw_reference
+
+            draw_reference(painter, page, state, state.review.reference)
         self._draw_ruler(painter, page)
         if self._marking:
             painter.fillRect(page.between(*self._marking.span, page.area), page.theme.hue("blue", 50))

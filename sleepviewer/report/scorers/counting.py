@@ -68,26 +68,23 @@ class EventCounter:
             self._left_out[rater, "All events", "none were scored"].append(night)
             return CountedNight()
         figures = self._figures(scoring, path)
-        events, indices, unusable = {}, {}, set()
+        events, indices = {}, {}
         for name, kind in EVENT_KINDS.items():
+            if name not in _MAIN_KINDS and "breathing" not in events:
+                continue  # the types go with the breathing events in all
             parts = _figures_of(kind, figures)
             found = [event for figure in parts for event in figure.events]
             reason = _why_missing(parts) or _why_not_theirs(scoring, kind.scoring_pass, found, is_automatic)
-            if not reason and kind.scoring_pass not in unusable:
+            if not reason:
                 events[name] = _shifted(found, offset_s)
-            elif name in _MAIN_KINDS:
-                unusable.add(kind.scoring_pass)
-                self._left_out[rater, kind.label, reason].append(night)
-            elif kind.scoring_pass not in unusable and name != "rera":  # RERAs are optional
+            elif name != "rera":  # they are optional
                 self._left_out[rater, kind.label, reason].append(night)
         for (name, label), kind_name in zip(EVENT_INDICES.items(), _MAIN_KINDS, strict=True):
-            if kind_name not in events:
-                continue
-            figure = figures[figures.study.index_name.lower() if name == "ahi" else name]
+            figure = figures.night.figures[_key_in(figures, name)]
             reason = _why_no_index(figure, figures, is_automatic)
-            if reason or figure.value is None:
+            if kind_name in events and reason:
                 self._left_out[rater, label, reason].append(night)
-            else:
+            elif kind_name in events and figure.value is not None:
                 indices[name] = figure.value
         shift = round(offset_s / EPOCH_S)
         return CountedNight(frozenset(epoch + shift for epoch in _scored_epochs(scoring, figures)), events, indices)
@@ -112,9 +109,13 @@ class EventCounter:
 
 def _figures_of(kind: EventKind, figures: Figures) -> list[Figure]:
     """A split night counts its breathing events in two periods."""
-    key = figures.study.index_name.lower() if kind.index == "ahi" else kind.index
     periods = figures.breathing_periods if kind.scoring_pass is Pass.BREATHING else (figures.night,)
-    return [period.figures[key] for period in periods]
+    return [period.figures[_key_in(figures, kind.figure_key)] for period in periods]
+
+
+def _key_in(figures: Figures, key: str) -> str:
+    """A home test's index is the REI."""
+    return figures.study.index_name.lower() if key == "ahi" else key
 
 
 def _why_missing(parts: Sequence[Figure]) -> str:

@@ -11,7 +11,7 @@ from sleepviewer.formats.spelling import counted
 from sleepviewer.indices.figure import NOT_AVAILABLE
 from sleepviewer.report.layout.document import Block, Cell, Heading, Table, Text
 from sleepviewer.report.scorers.bland_altman import bland_altman
-from sleepviewer.report.scorers.words import COMPARISON_NAMES, bounds, number
+from sleepviewer.report.scorers.words import COMPARISON_NAMES, EVENT_COLUMNS, bounds, number
 
 EventStudy = Mapping[str, EventComparison]
 _DIFFERENCES = {
@@ -19,14 +19,6 @@ _DIFFERENCES = {
     "between_scorers": "a later scorer minus an earlier one",
     "auto_vs_clinical": "automatic minus clinical",
     "scorers_vs_clinical": "scorer minus clinical",
-}
-_COLUMNS = {
-    "epoch_agreement": "Epochs, %",
-    "kappa": "Kappa",
-    "positive_agreement": "Positive, %",
-    "precision": "Precision, %",
-    "recall": "Recall, %",
-    "f1": "F1",
 }
 
 
@@ -50,7 +42,10 @@ def event_blocks(study: EventStudy) -> Iterator[Block]:
     """Yield the tables and plots of each comparison, and how they are made."""
     for name, comparison in study.items():
         yield Heading(f"Events: {COMPARISON_NAMES[name].lower()}")
-        yield Table(["", "Nights", *_COLUMNS.values()], [_kind_row(*each) for each in comparison.kinds.items()], 0.23)
+        yield Table(
+            ["", "Nights", *EVENT_COLUMNS.values()], [_kind_row(*each) for each in comparison.kinds.items()], 0.23
+        )
+        yield Heading(f"Indices of events: {COMPARISON_NAMES[name].lower()}")
         header = ["Index, per hour", "Nights", "ICC (95% interval)", "Bias", "Limits of agreement"]
         yield Table(header, [_index_row(*each) for each in comparison.indices.items()], 0.2)
         plotted = {EVENT_INDICES[key]: index for key, index in comparison.indices.items() if index.limits}
@@ -85,7 +80,7 @@ def event_fields(comparison: EventComparison) -> dict[str, object]:
 
 
 def _kind_row(name: str, kind: KindAgreement) -> list[str | Cell]:
-    figures = (number(key, kind.figures[key].value) for key in _COLUMNS)
+    figures = (number(key, kind.figures[key].value) for key in EVENT_COLUMNS)
     return [EVENT_KINDS[name].label, str(kind.night_count), *figures]
 
 

@@ -27,6 +27,10 @@ _CORRECTED = "Epochs of the automatic scoring that a person corrected, and that 
 _TAKEN_OVER = "Scorings that hold decisions taken over from another scorer, and so are not independent"
 _ACCEPTED = "Epochs in which a scorer accepted a suggestion, which favours agreement with the model and each other"
 _BORROWED_LIGHTS = "Nights in which a scoring without lights marks takes those of another for its sleep indices"
+_SAME_STAGES = (
+    "Nights in which the automatic scoring has the very stages of another, as after `detect --scoring`, "
+    "so that only its events are put to the test"
+)
 _BORROWED_STAGES = "Scorings of events alone, which are counted on the stages of another scoring of the night"
 
 
@@ -126,6 +130,8 @@ class _NightReader:
         own = [_staged(scoring, shift, own_only=place < auto) for place, (scoring, shift) in shifted]
         shared = _sharing_lights(own)
         self._counts[_BORROWED_LIGHTS] += shared != own
+        if self._has_auto and has_events(scorings[auto]) and any(scorings[auto].stages):
+            self._counts[_SAME_STAGES] += [each.stages for each in scorings].count(scorings[auto].stages) > 1
         lender = next((each for each in shared if any(each.stages)), None)
         countable = []
         for scoring, staged, shift in zip(scorings, shared, shifts, strict=True):

@@ -19,6 +19,14 @@ COMPARISON_NAMES = {
     "scorers_vs_clinical": "Scorers vs clinical",
     "difference_clinical": "Difference",
 }
+EVENT_COLUMNS = {
+    "epoch_agreement": "Epochs, %",
+    "kappa": "Kappa",
+    "positive_agreement": "Positive, %",
+    "precision": "Precision, %",
+    "recall": "Recall, %",
+    "f1": "F1",
+}
 _EVENT_SHARES = ("epoch_agreement", "positive_agreement", "precision", "recall")
 _FEW_NIGHTS = 10
 
