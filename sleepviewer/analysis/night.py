@@ -93,12 +93,13 @@ class NightAnalysis:
         eeg: Sequence[str] = (),
         eog: Sequence[str] = (),
         *,
+        rules: Rules | None = None,
         monitor: Monitor = SILENT,
         preview: Callable[[Prediction], object] | None = None,
     ) -> Prediction:
         """Stage the time between the lights with the lab's model, and find the waves that speak for each stage.
 
-        Named channels replace the automatic choice for staging.
+        Named channels replace the automatic choice for staging, and a study's own `rules` the lab's.
         """
         from sleepviewer.staging.stager import stage_recording
 
@@ -106,7 +107,7 @@ class NightAnalysis:
         prediction = stage_recording(
             self.recording, lights=lights, eeg=eeg, eog=eog, model=model, monitor=staging, preview=preview
         )
-        return structs.replace(prediction, waves=self.waves(monitor=monitor.part(_STAGING_SHARE, 1)))
+        return structs.replace(prediction, waves=self.waves(rules, monitor=monitor.part(_STAGING_SHARE, 1)))
 
     def waves(self, rules: Rules | None = None, *, monitor: Monitor = SILENT) -> Waves:
         """Find spindles, eye movements and the like in the whole recording, by default under the lab's rules."""

@@ -10,6 +10,7 @@ from sleepviewer import __version__
 from sleepviewer.analysis.measurements import automatic_odi, ecg_heart_rate, one_sensor_estimate
 from sleepviewer.core import NIGHT_NOTES, Monitor, Pass, Recording, Scoring, Status, Study
 from sleepviewer.core.estimate import OneSensorEstimate
+from sleepviewer.core.events import WAVE_EVENTS
 from sleepviewer.core.interpretation import Interpretation
 from sleepviewer.core.recording import study_key
 from sleepviewer.core.summary import StudySummary
@@ -59,7 +60,7 @@ class NightResults:
     @property
     def event_statuses(self) -> list[Status]:
         """Those of the scored and the suggested events. The night staff's comments and marks are nobody's scoring."""
-        events = self.scoring.events
+        events = [event for event in self.scoring.events if event.type not in WAVE_EVENTS]
         automatic = (Status.SUGGESTED, Status.ACCEPTED_RANGE)
         return [event.status for event in events if event.type not in NIGHT_NOTES or event.status in automatic]
 
@@ -77,7 +78,7 @@ class NightResults:
 
     @property
     def pending_event_count(self) -> int:
-        return sum(event.status is Status.SUGGESTED for event in self.scoring.events)
+        return sum(event.awaits_review for event in self.scoring.events)
 
     @property
     def decided_event_count(self) -> int:

@@ -38,6 +38,7 @@ def detect(
     minutes: Annotated[
         Path | None, Option(help="Also write each minute's probability of apnea, as CSV; for many, a folder.")
     ] = None,
+    waves: Annotated[bool, Option("--waves", help="Also give spindles, K-complexes and rapid eye movements.")] = False,
     study: StudyOption = None,
     rules: RulesOption = None,
     ending: Annotated[str, format_option(DetectJob)] = "",
@@ -46,7 +47,13 @@ def detect(
     options: ReadOptions = NO_CHOICES,
 ) -> None:
     """Suggest apneas, hypopneas, desaturations, arousals, limb movements, snoring and body position."""
-    job = DetectJob(chosen_ending(DetectJob, ending), load_settings().lab, StudyChoice(study, rules), options=options)
+    job = DetectJob(
+        chosen_ending(DetectJob, ending),
+        load_settings().lab,
+        StudyChoice(study, rules),
+        options=options,
+        gives_waves=waves,
+    )
     if is_cohort(recordings, output, ending, scheduler):
         check_is_folder(minutes, "--minutes")
         job = replace(job, minutes_folder=minutes and minutes.resolve(), options=with_saved_layouts(options))

@@ -25,6 +25,7 @@ from sleepviewer.core import (
 )
 from sleepviewer.core.files import refuse_to_overwrite, write_atomically
 from sleepviewer.core.prediction import ApneaMinutes
+from sleepviewer.detection.waves.events import with_wave_events
 from sleepviewer.formats.csv_cells import csv_bytes
 from sleepviewer.formats.recordings import open_recording
 from sleepviewer.formats.scorings.options import NO_CHOICES, ReadOptions
@@ -50,6 +51,7 @@ class DetectJob:
     choice: StudyChoice = NO_CHOICE
     minutes_folder: Path | None = None  # absolute
     options: ReadOptions = NO_CHOICES
+    gives_waves: bool = False
 
     def other_inputs(self, night: CohortNight) -> list[Path]:
         return list(filter(None, [night.scoring, self.lab.model]))
@@ -58,7 +60,9 @@ class DetectJob:
         recording = open_recording(night.source)
         scoring, estimate = _detected(recording, night.scoring, self, SILENT, by_minute=bool(self.minutes_folder))
         counts = suggested_counts(scoring)
-        name = f"{night.name}_unreviewed-{counts.total()}-of-{len(scoring.events)}-events{self.ending}"
+        pending = sum(event.awaits_review for event in scoring.events)
+        total = sum(not event.is_detected_wave for event in scoring.events)
+        name = f"{night.name}_unreviewed-{pending}-of-{total}-events{self.ending}"
         _, files = written_by(lambda path: write_scoring(scoring, path, recording), name)
         if self.minutes_folder:
             files[str(self.minutes_folder / f"{night.name}_minutes.csv")] = _minutes_csv(recording, estimate)
@@ -67,7 +71,7 @@ class DetectJob:
         cells: dict[str, SummaryCell] = {
             **sleep_cells(scoring),
             "looked_for": " ".join(sorted(scoring.detected)),
-            "suggested_events": counts.total(),
+            "suggested_events": pending,
             **{f"suggested_{kind.name.lower()}": count for kind, count in sorted(counts.items())},
             "estimated_index": None if index is None else round(index, 1),
             "estimated_index_low": interval[0] if interval else None,
@@ -110,11 +114,13 @@ def _detected(
         staged = _staged(NightAnalysis(corrected_recording(recording), job.lab), job, monitor.part(0, 0.5))
         scoring = with_night_details(staged, recording)
     scoring = analysis.settled(replace(scoring, signature=None), job.choice)
-    found = analysis.detect(scoring, monitor=monitor.part(0 if given else 0.5, 1))
+    found = analysis.detect(scoring, monitor=monitor.part(0 if given else 0.5, 0.9 if job.gives_waves else 1))
     reviewed = _reviewed_events(given, recording, scoring.scorer) if given else ()
     scoring = analysis.with_suggestions(
         scoring, found, [event for event in reviewed if event.status is Status.REJECTED]
     )
+    if job.gives_waves:
+        scoring = with_wave_events(scoring, analysis.waves(scoring.rules, monitor=monitor.part(0.9, 1)))
     notices = [*recording.notices, *scoring.notices, *found.notices]
     if by_minute and not found.minutes:
         notices.append("Every minute's probability is unknown: the estimate needs SpO2 or an ECG that works")

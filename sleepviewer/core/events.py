@@ -51,6 +51,9 @@ class EventType(StrEnum):
     UPRIGHT = "Upright"
     EYES_OPEN = "Eyes open"
     EYES_CLOSED = "Eyes closed"
+    SPINDLE = "Sleep spindle"
+    K_COMPLEX = "K-complex"
+    RAPID_EYE_MOVEMENT = "Rapid eye movement"
     BAD_SIGNAL = "Bad signal"
     AWAKE = "Judged awake"  # in a home test, which has no stages to say so
     COMMENT = "Comment"
@@ -65,6 +68,8 @@ OBSTRUCTIVE_EVENTS = (APNEAS | HYPOPNEAS) - {EventType.APNEA, EventType.CENTRAL_
 POSITIONS = frozenset({EventType.SUPINE, EventType.LEFT, EventType.RIGHT, EventType.PRONE, EventType.UPRIGHT})
 # What the night staff note while recording, which is nobody's scoring.
 NIGHT_NOTES = POSITIONS | {EventType.COMMENT, EventType.EYES_OPEN, EventType.EYES_CLOSED}
+# They come by the thousand, count in no index, and wait for nobody's review.
+WAVE_EVENTS = frozenset({EventType.SPINDLE, EventType.K_COMPLEX, EventType.RAPID_EYE_MOVEMENT})
 
 PASS_TYPES = {
     Pass.AROUSALS: frozenset({EventType.AROUSAL}),
@@ -105,6 +110,16 @@ class Event(Struct, frozen=True, omit_defaults=True):
     def type_name(self) -> str:
         """What people call its type."""
         return self.own_type or self.type.value
+
+    @property
+    def is_detected_wave(self) -> bool:
+        """Whether it is a spindle or the like that no person marked."""
+        return self.status is Status.SUGGESTED and self.type in WAVE_EVENTS
+
+    @property
+    def awaits_review(self) -> bool:
+        """Whether it is a suggestion that keeps a scoring from being fully reviewed."""
+        return self.status is Status.SUGGESTED and self.type not in WAVE_EVENTS
 
     @property
     def end_s(self) -> float:

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sleepviewer.core.arrays import Flags, Floats
+from sleepviewer.core.rules import Rules
 from sleepviewer.core.stages import EPOCH_S
 
 
@@ -60,6 +61,10 @@ class Waves(Struct, frozen=True, eq=False):
     tracks: dict[WaveKind, WaveTrack] = {}  # a kind is missing where the recording has no channel for it
     chin_tone: Floats | None = None  # by epoch, in times the level of atonia; NaN where the chin is lost
     slow_wave_uv: float = 75  # the least height of a slow wave, as the rules had it then
+
+    def follow(self, rules: Rules) -> bool:
+        """Tell whether they were measured as these rules ask."""
+        return self.slow_wave_uv == rules.slow_wave_uv
 
     def covers(self, epoch_count: int) -> bool:
         """Tell whether the arrays are whole and in order, for a recording of so many epochs."""

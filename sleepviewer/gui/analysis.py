@@ -12,6 +12,7 @@ from sleepviewer.core.ages import is_infant
 from sleepviewer.core.derivations import standard_derivations
 from sleepviewer.core.estimate import OneSensorEstimate
 from sleepviewer.core.night_before import NightBefore
+from sleepviewer.core.waves import Waves
 from sleepviewer.detection.detections import Detections
 from sleepviewer.dsp.spectrogram import epoch_spectrogram
 from sleepviewer.gui.following import follow
@@ -63,6 +64,7 @@ class BackgroundAnalysis(QObject):
         self._counting = QTimer(self, singleShot=True, interval=_FIGURES_DELAY_MS)
         self._counting.timeout.connect(self._count)
         follow(self, state.review_changed, self._review_changed)
+        follow(self, state.display.changed, self._find_waves_if_due)
 
     def begin(self) -> None:
         """Look at what lies beside the recording, then read its trends and make the suggestions that are due."""
@@ -93,11 +95,11 @@ class BackgroundAnalysis(QObject):
                 review.set_prediction(prediction, keep_shown=not anew, first_look=first_look)
             if not first_look:
                 self._detect_if_due()
+                self._find_waves_if_due()
 
         self._channels = eeg, eog
-        work = partial(
-            NightAnalysis(review.corrected_recording, review.analysis.lab).stage, review.study.lights, eeg, eog
-        )
+        analysis = NightAnalysis(review.corrected_recording, review.analysis.lab)
+        work = partial(analysis.stage, review.study.lights, eeg, eog, rules=review.study.rules)
         preview = None if review.prediction else partial(take, first_look=True)
         self._jobs.start("staging", BackgroundJob(work, take, failed, "Staging", preview, apart=True))
 
@@ -186,6 +188,7 @@ class BackgroundAnalysis(QObject):
                 self._detect_if_due()
             else:
                 self.stage()
+        self._find_waves_if_due()
 
     @property
     def _takes_suggestions(self) -> bool:
@@ -204,6 +207,23 @@ class BackgroundAnalysis(QObject):
             return  # naps are scored for their stages; events are suggested on request
         if self._takes_suggestions and (not found or found.are_outdated) and own_settings().detect_after_staging:
             self.detect()
+
+    def _find_waves_if_due(self) -> None:
+        """Find waves that staging has not brought: to mark them, or since the rule for slow waves has changed."""
+        state, review = self._state, self._state.review
+        is_wanted = state.display.shows_wave_marks or (review.prediction and review.prediction.waves)
+        is_under_way = "staging" in self._jobs or "waves" in self._jobs or "waves" in self.failures
+        if state.waves or review.blind or not is_wanted or is_under_way or not self._begun:
+            return
+
+        def take(waves: Waves) -> None:
+            if self._takes_suggestions and not review.waves:
+                review.set_waves(waves)
+            state.set_unsaved_waves(waves)
+
+        work = partial(review.analysis.waves, review.study.rules)
+        failed = partial(self._failed, "waves", "The waves could not be found: ")
+        self._jobs.start("waves", BackgroundJob(work, take, failed, "Finding waves", apart=True))
 
     def _detect_again(self) -> None:
         if self._takes_suggestions and (self._state.review.detections or "detection" in self._jobs):
@@ -259,6 +279,7 @@ class BackgroundAnalysis(QObject):
             self._look_for_night_before()
         if _stated(study) != _stated(before):
             self._detect_again()
+            self._find_waves_if_due()
         if not study.type.is_staged or review.is_staged:
             return
         lights_moved = study.lights != before.lights and (review.prediction or "staging" in self._jobs)

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from sleepviewer.core import APNEAS, HYPOPNEAS, POSITIONS, EventType
+from sleepviewer.core.events import WAVE_EVENTS
 from sleepviewer.gui.plain import as_menu_text
 from sleepviewer.viewing.placing import CARDIAC_EVENTS
 
@@ -20,6 +21,7 @@ _GROUPS = {
         EventType.SNORING,
     },
     "Movement": {EventType.LIMB_MOVEMENT, EventType.PLMS, EventType.BRUXISM, EventType.R_WITHOUT_ATONIA},
+    "Waves": WAVE_EVENTS,
     "Cardiac": set(CARDIAC_EVENTS),
     "Position": POSITIONS,
     "Biocalibration": {EventType.EYES_OPEN, EventType.EYES_CLOSED},

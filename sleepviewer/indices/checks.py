@@ -115,7 +115,7 @@ def _unexplained(scoring: Scoring) -> Iterator[Check]:
 
 def _passes(timeline: Timeline, signals: Signals | None) -> Iterator[Check]:
     scoring = timeline.scoring
-    pending = [event for event in scoring.events if event.status is Status.SUGGESTED]
+    pending = [event for event in scoring.events if event.awaits_review]
     if pending:
         yield Check(f"{_counted(len(pending), 'suggested event')} pending", pending[0].onset_s, pending[0])
     kinds = {sensor.kind for sensor in signals.sensors} if signals and not timeline.study.type.has_naps else set()

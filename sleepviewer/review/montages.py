@@ -73,6 +73,25 @@ def remember_montage(montage: Montage, recording: Recording, scorer: str) -> Non
         write_montage(montage, _last_path(recording, scorer))
 
 
+def last_wave_marks(scorer: str) -> bool:
+    """Tell whether a scorer last had the waves marked on the page."""
+    with suppress(OSError):
+        return _wave_marks_path(scorer).read_bytes() == b"true"
+    return False
+
+
+def remember_wave_marks(scorer: str, *, shown: bool) -> None:
+    """Keep a scorer's choice, for all recordings."""
+    path = _wave_marks_path(scorer)
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(msgspec.json.encode(shown))
+
+
+def _wave_marks_path(scorer: str) -> Path:
+    return user_folder() / "displays" / f"{zlib.crc32(msgspec.json.encode(scorer.casefold())):08x}.waves.json"
+
+
 def _montages_in(folder: Path) -> dict[str, Path]:
     paths = sorted((folder / MONTAGES).glob(f"*{MONTAGE_SUFFIX}"))
     return {path.name.removesuffix(MONTAGE_SUFFIX): path for path in paths}

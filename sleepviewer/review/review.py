@@ -73,7 +73,7 @@ class Review(SignableReview):
     def waves(self) -> Waves | None:
         """The waves that were found with the stages, unless the rule for slow waves has changed since."""
         waves = self.prediction.waves if self.prediction else None
-        return waves if waves and waves.slow_wave_uv == self.study.rules.slow_wave_uv else None
+        return waves if waves and waves.follow(self.study.rules) else None
 
     @property
     def is_staged(self) -> bool:
@@ -168,7 +168,7 @@ class Review(SignableReview):
         """Suggest a stage for each epoch between the lights. Named channels replace the automatic choice."""
         self._require_suggestions()
         analysis = NightAnalysis(self.corrected_recording, self.analysis.lab)
-        self.set_prediction(analysis.stage(self.study.lights, eeg, eog, monitor=monitor))
+        self.set_prediction(analysis.stage(self.study.lights, eeg, eog, rules=self.study.rules, monitor=monitor))
 
     def auto_detect(self, monitor: Monitor = SILENT) -> None:
         """Suggest events under the review's study. What a person has accepted, changed or rejected stays."""
@@ -197,6 +197,15 @@ class Review(SignableReview):
                 at: stage for at, stage in self.suggestions.shown.items() if at == self.epoch and self._in_background
             }
         self._changed(Change.SUGGESTIONS, f"Staged by {prediction.model} from {', '.join(prediction.lost)}")
+
+    def set_waves(self, waves: Waves) -> None:
+        """Put newly found waves with the prediction, if there is one."""
+        self._require_suggestions()
+        if self.prediction:
+            prediction = replace(self.prediction, waves=waves)
+            self._record = replace(self._record, prediction=prediction)
+            self.suggestions.set_prediction(prediction)
+            self._changed(Change.SUGGESTIONS, "Looked for spindles, eye movements and other waves")
 
     def set_detections(self, detections: Detections) -> None:
         self._require_suggestions()

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from sleepviewer.core import EPOCH_S, Pass, Recording
 from sleepviewer.core.montage import Montage, Pane, Sides, Trace
 from sleepviewer.lanes.lane import Lane, Lanes
-from sleepviewer.review.montages import last_montage, remember_montage
+from sleepviewer.review.montages import last_montage, last_wave_marks, remember_montage, remember_wave_marks
 from sleepviewer.viewing.layouts import arranged, missing_signals_text, under_mask, working_lane
 from sleepviewer.viewing.notifier import Notifier
 
@@ -30,6 +30,7 @@ class Display:
         self.is_titration = False
         self.only_pane: Pane | None = None
         self.shows_slow_waves = True
+        self.shows_wave_marks = last_wave_marks(scorer)
         self.shows_overview = True
         self.shows_side_panel = True
         self.wants_comparison: bool | None = None  # None until the scorer chooses, or the queue first jumps
@@ -131,6 +132,12 @@ class Display:
     def toggle_slow_waves(self) -> None:
         """Mark the slow waves of the current epoch, or stop."""
         self.shows_slow_waves = not self.shows_slow_waves
+        self.changed.notify()
+
+    def toggle_wave_marks(self) -> None:
+        """Mark spindles, eye movements and the like, or stop. The choice is remembered for this scorer."""
+        self.shows_wave_marks = not self.shows_wave_marks
+        remember_wave_marks(self._scorer, shown=self.shows_wave_marks)
         self.changed.notify()
 
     def toggle_overview(self) -> None:

@@ -3,16 +3,17 @@
 from collections.abc import Callable
 
 from sleepviewer.core import BREATHING_EVENTS, POSITIONS, Event, EventType, Status
-from sleepviewer.core.events import event_order
+from sleepviewer.core.events import WAVE_EVENTS, event_order
 from sleepviewer.review.review import Review
 from sleepviewer.viewing.notifier import Notifier
 from sleepviewer.viewing.placing import CARDIAC_EVENTS
 
+WAVES_FILTER = "Spindles and other waves"
 _POSSIBLE_MISSES = "Possible misses"
 _OWN_FILTER = "Own type: "  # before the name, which may be that of another filter
 EVENT_FILTERS: dict[str, Callable[[Event], bool]] = {
-    "All events": lambda event: True,
-    "Suggestions": lambda event: event.status == Status.SUGGESTED,
+    "All events": lambda event: not _is_wave_from_file(event),
+    "Suggestions": lambda event: event.awaits_review,
     _POSSIBLE_MISSES: lambda event: True,
     "Breathing": lambda event: event.type in BREATHING_EVENTS,
     "Desaturations": lambda event: event.type == EventType.DESATURATION,
@@ -22,11 +23,17 @@ EVENT_FILTERS: dict[str, Callable[[Event], bool]] = {
     "Snoring": lambda event: event.type == EventType.SNORING,
     "Cheyne-Stokes breathing": lambda event: event.type == EventType.CHEYNE_STOKES,
     "R without atonia": lambda event: event.type == EventType.R_WITHOUT_ATONIA,
+    WAVES_FILTER: lambda event: event.type in WAVE_EVENTS,
     "Cardiac": lambda event: event.type in CARDIAC_EVENTS,
     "Positions": lambda event: event.type in POSITIONS,
     "Bad signal": lambda event: event.type == EventType.BAD_SIGNAL,
     "Comments": lambda event: event.type == EventType.COMMENT,
 }
+
+
+def _is_wave_from_file(event: Event) -> bool:
+    """Thousands of them would bury the events that need a look."""
+    return event.type in WAVE_EVENTS and event.status in (Status.SUGGESTED, Status.IMPORTED)
 
 
 class EventList:

@@ -1,6 +1,7 @@
 """The models of one open review, and the rules that tie them together."""
 
 from sleepviewer.core import EPOCH_S, Event, Pass, ReviewError
+from sleepviewer.core.waves import Waves
 from sleepviewer.review.manual import Edit
 from sleepviewer.review.review import Change, Review
 from sleepviewer.viewing.display import Display
@@ -25,6 +26,7 @@ class ViewState:
         self.said = Notifier[str]()  # a line for the status bar
         self.findings_changed = Notifier[()]()
         self.findings = Findings()
+        self._unsaved_waves: Waves | None = None
         self.review, self.recording = review, review.recording
         first_pass = Pass.STAGES if review.study.type.is_staged else Pass.BREATHING
         self.display = Display(review.recording, review.scorer, theme_name, first_pass)
@@ -54,6 +56,18 @@ class ViewState:
     def queue(self) -> EpochQueue | EventQueue:
         """The queue of the current pass."""
         return self.event_queue if self.event_queue.is_in_use else self.epoch_queue
+
+    @property
+    def waves(self) -> Waves | None:
+        """The review's, or else those that were found for this window alone. A blind scorer gets none."""
+        rules = self.review.study.rules
+        unsaved = self._unsaved_waves if self._unsaved_waves and self._unsaved_waves.follow(rules) else None
+        return None if self.review.blind else self.review.waves or unsaved
+
+    def set_unsaved_waves(self, waves: Waves) -> None:
+        """Show waves that the review cannot take, as when it is signed."""
+        self._unsaved_waves = waves
+        self.display.changed.notify()
 
     def is_shown(self, event: Event) -> bool:
         """Tell whether the trace of an event is in view."""

@@ -8,20 +8,31 @@ from collections.abc import Sequence
 import numpy as np
 
 from sleepviewer.core import Flags, Floats, Integers
-from sleepviewer.detection.waves.pieces import RATE_HZ, Piece, heights_within, sums_within, touches, widened
+from sleepviewer.detection.waves.pieces import (
+    RATE_HZ,
+    Piece,
+    extremes_within,
+    heights_within,
+    medians_around,
+    sums_within,
+    touches,
+    widened,
+)
 from sleepviewer.dsp.runs import joined, runs
 
-RAPID_BAND_HZ = (0.3, 5)
+_RAPID_BAND_HZ = (0.3, 5)
 _SLOW_BAND_HZ = (0.1, 1)
 _RISE = round(0.15 * RATE_HZ)  # samples in which a rapid movement makes much of its way
 _RAPID_UV, _SLOW_UV = 25, 30  # in each EOG, on average
 _LONGEST_RISE = round(0.5 * RATE_HZ)  # the manual's line between rapid and slow
+_ABRUPT_SHARE = 0.5  # of the whole way, made in one rise: a large slow movement is as steep, but goes on
 _SLOW_SWING = (round(0.75 * RATE_HZ), 5 * RATE_HZ)  # from one side to the other
-_AROUND = round(0.3 * RATE_HZ)
+_AROUND = round(0.4 * RATE_HZ)
 _SETTLING = 2 * RATE_HZ  # in which the amplifier lets a steady gaze fade, as if the eye drifted back
 _OUT_OF_PHASE = -0.6  # a correlation
 _LEAST_BALANCE = 0.25  # of the smaller EOG's height to the larger's
 _TIMES_EEG = 1.5
+_TIMES_CHANCE = 6  # the median rise, which makes four standard deviations
 
 
 def are_ocular(eogs: Sequence[Piece], eeg: Piece | None, spans: Integers, band_hz: tuple[float, float]) -> Flags:
@@ -44,13 +55,18 @@ def gaze(eogs: Sequence[Piece], band_hz: tuple[float, float]) -> Floats:
 
 def rapid_eye_movements(eogs: Sequence[Piece], eeg: Piece | None) -> Integers:
     """Return the span of each movement's first deflection, blinks included."""
-    trace = gaze(eogs, RAPID_BAND_HZ)
-    rises_uv = trace[_RISE:] - trace[:-_RISE]
+    trace = gaze(eogs, _RAPID_BAND_HZ)
+    rises_uv = _rises_uv(trace)
     least_uv = _RAPID_UV if len(eogs) == 2 else _TIMES_EEG * _RAPID_UV
-    spans = runs(np.abs(rises_uv) > least_uv)
+    spans = runs(rises_uv > least_uv)
     spans = widened(spans[np.diff(spans)[:, 0] <= _LONGEST_RISE], 0, _RISE)
-    spans = spans[are_ocular(eogs, eeg, widened(spans, _AROUND, _AROUND), RAPID_BAND_HZ)]
-    return joined(spans, 0)
+    # What two EOGs share shows how far EEG and noise reach by chance. A single one must show that itself.
+    chance = eogs[0].trace(*_RAPID_BAND_HZ) - trace if len(eogs) == 2 else trace
+    _, steepest_uv = extremes_within(rises_uv, spans)
+    stands_out = steepest_uv > _TIMES_CHANCE * medians_around(_rises_uv(chance), spans)
+    around = widened(spans, _AROUND, _AROUND)
+    is_abrupt = steepest_uv > _ABRUPT_SHARE * heights_within(trace, around)
+    return joined(spans[stands_out & is_abrupt & are_ocular(eogs, eeg, around, _RAPID_BAND_HZ)], 0)
 
 
 def slow_eye_movements(eogs: Sequence[Piece], eeg: Piece | None) -> Integers:
@@ -67,6 +83,10 @@ def slow_eye_movements(eogs: Sequence[Piece], eeg: Piece | None) -> Integers:
     swings = swings[~touches(swings, widened(rapid_eye_movements(eogs, eeg), _SETTLING // 2, _SETTLING))]
     rolls = joined(swings, RATE_HZ)
     return rolls[np.diff(np.searchsorted(swings[:, 0], rolls))[:, 0] >= 2]
+
+
+def _rises_uv(trace: Floats) -> Floats:
+    return np.abs(trace[_RISE:] - trace[:-_RISE])
 
 
 def _correlations(left: Floats, right: Floats, spans: Integers) -> Floats:

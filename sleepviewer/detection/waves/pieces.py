@@ -17,6 +17,7 @@ TOP_HZ = 25  # which the slowest recordings still hold
 _LOUD_UV = {Kind.EEG: 200, Kind.EOG: 400}  # root mean square of an epoch; a child's N3 stays below
 _HISS_SHARE = 0.3  # of the power above FAST_HZ; white noise has 0.36
 _EDGE_HZ = 1  # over which a band's gain falls from one to nothing
+_AROUND_S = np.arange(-5, 5, 1 / 8)
 
 
 class Piece:
@@ -76,10 +77,10 @@ def means_within(values: NDArray[Any], spans: Integers) -> Floats:
     return sums_within(values, spans) / np.maximum(np.diff(spans)[:, 0], 1)
 
 
-def medians_around(values: Floats, spans: Integers, offsets: Integers) -> Floats:
-    """Return the median of the values at these distances from the middle of each span."""
-    places = spans.sum(axis=1, keepdims=True) // 2 + offsets
-    return np.median(values[places.clip(0, len(values) - 1)], axis=1)
+def medians_around(values: Floats, spans: Integers, rate_hz: int = RATE_HZ) -> Floats:
+    """Return the median of the ten seconds around each span, from values at `rate_hz`."""
+    times_s = spans.mean(axis=1, keepdims=True) / RATE_HZ + _AROUND_S
+    return np.median(values[(times_s * rate_hz).astype(np.intp).clip(0, len(values) - 1)], axis=1)
 
 
 def extremes_within(values: Floats, spans: Integers) -> tuple[Floats, Floats]:

@@ -32,7 +32,6 @@ _TOLERANCE = 1.03
 _MUSCLE_UV = 6  # root mean square above FAST_HZ, during a wave
 _HIGHEST_UV = 800
 _LEAST_GAZE_SHARE = 0.3  # of a wave's height: a smaller movement of the eyes cannot have made it
-_EIGHTHS_AROUND = np.arange(-40, 40)  # of a second: where a wave's background is read
 _BETA_HZ, _THETA_HZ, _RHYTHMS_HZ = (18, TOP_HZ), (2.5, 8), (8, 16)
 _WAKING_BETA_TO_THETA, _WAKING_BETA_TO_RHYTHMS = 0.02, 0.3  # in power
 _LOW_UV = 25  # the median distance from zero, which a run of true slow waves exceeds however noisy it is
@@ -41,6 +40,7 @@ _BLINK_WIDTH_S = 0.3  # at half its height
 _BLINK_TIMES_TROUGH = 2.2
 _K_COMPLEX_UV, _K_TROUGH_UV = 75, 40
 _K_TIMES_BACKGROUND = 1.7
+_K_TIMES_USUAL = 8  # the median distance from zero: amid slow waves, none stands out
 _K_BACKGROUND = 3 * RATE_HZ  # on each side
 _K_LONGEST_TROUGH_S = 0.8
 
@@ -56,9 +56,12 @@ def k_complexes(eeg: Piece, eogs: Sequence[Piece]) -> Integers:
 
     The peak should be negative, but many files hold their EEG upside down.
     """
-    upright, inverted = _outstanding(eeg, 1), _outstanding(eeg, -1)
-    waves = np.concatenate([upright, inverted[~touches(inverted, upright)]])
+    waves = np.concatenate([_outstanding(eeg, 1), _outstanding(eeg, -1)])
     waves = waves[np.argsort(waves[:, 0])]
+    # Read the wrong way up, a complex's second half passes for the first of a lower one.
+    heights_uv = heights_within(eeg.trace(*_HEIGHT_BAND_HZ), waves)
+    overlapping = np.flatnonzero(waves[1:, 0] < waves[:-1, 1])
+    waves = np.delete(waves, overlapping + (heights_uv[overlapping] >= heights_uv[overlapping + 1]), axis=0)
     return waves[_are_cerebral(eeg, eogs, waves)]
 
 
@@ -84,7 +87,8 @@ def _outstanding(eeg: Piece, sign: int) -> Integers:
     background_uv = (heights_within(trace, before) + heights_within(trace, after)) / 2
     troughs_s = sums_within(sign * eeg.trace(*_TIMING_BAND_HZ) < 0, waves) / RATE_HZ
     is_sharp = (lows_uv < -_K_TROUGH_UV) & (troughs_s <= _K_LONGEST_TROUGH_S)
-    return waves[is_sharp & (highs_uv - lows_uv > _K_TIMES_BACKGROUND * background_uv)]
+    least_uv = np.maximum(_K_TIMES_BACKGROUND * background_uv, _K_TIMES_USUAL * medians_around(np.abs(trace), waves))
+    return waves[is_sharp & (highs_uv - lows_uv > least_uv)]
 
 
 def _waves(eeg: Piece, least_uv: float, sign: int = 1) -> Integers:
@@ -110,8 +114,7 @@ def _are_cerebral(eeg: Piece, eogs: Sequence[Piece], waves: Integers) -> Flags:
 def _are_on_waking_background(eeg: Piece, waves: Integers) -> Flags:
     """Blinks and glances rise from a low, fast EEG, whichever way up it is and with no EOG to show them."""
     beta, theta, rhythms = (
-        medians_around(eeg.power(*band_hz), waves * POWER_HZ // RATE_HZ, _EIGHTHS_AROUND * POWER_HZ // 8)
-        for band_hz in (_BETA_HZ, _THETA_HZ, _RHYTHMS_HZ)
+        medians_around(eeg.power(*band_hz), waves, POWER_HZ) for band_hz in (_BETA_HZ, _THETA_HZ, _RHYTHMS_HZ)
     )
-    usual_uv = medians_around(np.abs(eeg.trace(*_HEIGHT_BAND_HZ)), waves, _EIGHTHS_AROUND * RATE_HZ // 8)
+    usual_uv = medians_around(np.abs(eeg.trace(*_HEIGHT_BAND_HZ)), waves)
     return (beta > _WAKING_BETA_TO_THETA * theta) & (beta > _WAKING_BETA_TO_RHYTHMS * rhythms) & (usual_uv < _LOW_UV)

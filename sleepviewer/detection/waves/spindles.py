@@ -11,6 +11,7 @@ _SIGMA_HZ = (11, 16)
 _BROAD_HZ = (4.5, TOP_HZ)  # without the slow waves that spindles ride on
 _SMOOTHING = round(0.3 * POWER_HZ) | 1
 _PEAK_TIMES_USUAL, _EDGE_TIMES_USUAL = 7, 3  # in sigma power
+_PEAK_TIMES_MEAN = 4.5  # as in Luna
 _LEAST_SHARE = 0.4  # of the broad band's power
 _SHORTEST_S, _LONGEST_S = 0.5, 3
 _LONGEST_DIP_S = 0.1
@@ -32,7 +33,10 @@ def spindles(eeg: Piece) -> Integers:
 
 
 def _usual(eeg: Piece, power: Floats) -> Floats:
-    """Return the piece's median, or the epoch's where alpha or muscle raises that."""
-    by_epoch = np.median(eeg.by_epoch(power), axis=1)
-    usual = np.maximum(by_epoch, np.median(by_epoch[eeg.usable]))
+    """Return the piece's median, or more where it is rich in spindles, or where alpha or muscle fills an epoch."""
+    epochs = eeg.by_epoch(power)
+    medians = np.median(epochs, axis=1)
+    # The middle epoch's mean, which no movement can raise.
+    mean = np.median(epochs[eeg.usable].mean(axis=1))
+    usual = np.maximum(medians, max(np.median(medians[eeg.usable]), mean * _PEAK_TIMES_MEAN / _PEAK_TIMES_USUAL))
     return np.pad(usual.repeat(EPOCH_S * POWER_HZ), MARGIN_S * POWER_HZ, "edge")

@@ -160,7 +160,7 @@ _DETAILS = frozenset({"detail", "number"})
 _NOT_CAUSES = frozenset({"artefact", "lights", "eyes", "off", "on", "comment", "a", "h", "o", "c", "m"})
 _LIMB_MEANINGS = (EventType.LIMB_MOVEMENT, EventType.PLMS, Mark.PERIODIC_MOVEMENT)
 _WHOLE_LABELS: dict[str, Meaning] = {
-    **{kind.lower().replace(" ", ""): kind for kind in EventType},
+    **{kind.lower().replace(" ", "").replace("-", ""): kind for kind in EventType},
     "respiratoryeffortrelatedarousal": EventType.RERA,
     "lightsoff": Mark.LIGHTS_OFF,
     "lightson": Mark.LIGHTS_ON,
@@ -168,6 +168,7 @@ _WHOLE_LABELS: dict[str, Meaning] = {
     **{f"resp{kind.lower().replace(' ', '')}": kind for kind in APNEAS},
     "bothleg": EventType.LIMB_MOVEMENT,
     "oa": EventType.OBSTRUCTIVE_APNEA,
+    "spindle": EventType.SPINDLE,
     "rswa": EventType.R_WITHOUT_ATONIA,
     "afib": EventType.ATRIAL_FIBRILLATION,
     "microeveil": EventType.AROUSAL,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from sleepviewer.core import SILENT, FormatError, Monitor, Recording, Scoring, Start, Status
+from sleepviewer.core import SILENT, FormatError, Monitor, Recording, Scoring, Start
 from sleepviewer.core.files import file_name_part, refuse_to_overwrite, replacing, write_atomically
 from sleepviewer.formats.edf.writer import annotation_file_bytes, check_with_pyedflib
 from sleepviewer.formats.scorings import bids, luna, own_csv, stage_lists
@@ -94,7 +94,7 @@ def export_notices(scoring: Scoring, path: Path) -> list[str]:
     held = held_by(ending, scoring)
     notices = []
     unscored = any(held.stages[epoch] is None for epoch in held.lights.epochs(len(held.stages)))
-    if unscored or held.suggested_count or any(event.status is Status.SUGGESTED for event in held.events):
+    if unscored or held.suggested_count or any(event.awaits_review for event in held.events):
         notices.append(f"Not fully reviewed: {review_summary(held)}.")
     if ending == ".txt" and (tag := stage_lists.unreviewed_tag(held)) and tag not in path.name:
         notices.append(f"A stage per line has no room to say so. A name that says it: {path.stem}{tag}{path.suffix}")

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu
 from sleepviewer.core import Pass, SleepviewerError
 from sleepviewer.core.montage import Pane, Sides, derivation_of, standard_montage
 from sleepviewer.gui import choosers
+from sleepviewer.gui.actions import waves
 from sleepviewer.gui.commands import SEPARATOR, Command, Submenu
 from sleepviewer.gui.context import Context
 from sleepviewer.gui.plain import as_menu_text, ask
@@ -181,6 +182,7 @@ MENU = Submenu(
             ("Shift+V",),
             checked=lambda context: context.state.display.shows_slow_waves,
         ),
+        waves.COMMAND,
         Command("spectrum", "Spectrum of the ruler's span…", _show_spectrum_dialog, ("F",)),
         Command("biocalibration", "Biocalibration…", _show_biocalibration_dialog, ("Ctrl+B",)),
         Command(

@@ -13,6 +13,7 @@ from sleepviewer.gui.theme import font
 from sleepviewer.gui.traces.page import AXIS_PX, Page
 from sleepviewer.gui.traces.readouts import draw_co2_numbers, draw_readout
 from sleepviewer.gui.traces.slow_waves import draw_slow_waves
+from sleepviewer.gui.traces.wave_marks import draw_wave_marks
 from sleepviewer.lanes.lane import BRAIN_KINDS, BREATHING_KINDS, BURSTY_KINDS, READOUT_KINDS, Lane
 from sleepviewer.lanes.outline import centred, outline
 from sleepviewer.lanes.ticks import tick_step_s, ticks_s
@@ -26,6 +27,7 @@ def draw_page(recording: Recording, page: Page, monitor: Monitor = SILENT) -> QI
     with QPainter(image) as painter:
         _draw_grid(painter, recording, page)
         _hatch_invalid(painter, page)
+        draw_wave_marks(painter, page)
         for lane in page.lanes:
             if lane.kind in READOUT_KINDS:
                 draw_readout(painter, recording, page, lane, colour_of(lane, page))
@@ -115,7 +117,9 @@ def _limits(page: Page, lane: Lane) -> tuple[float, float]:
         reach = 0.65 * box.height()
     else:
         reach = box.height() / 2 - 1
-    bottom = min((other.top() for other in page.strips.values() if other.top() > strip.top()), default=page.height)
+    bottom = min(
+        (other.top() for other in page.strips.values() if other.top() > strip.top()), default=page.wave_strip.top()
+    )
     return max(middle - reach, top), min(middle + reach, bottom - 1)
 
 

@@ -36,6 +36,7 @@ class Page:
     invalid: tuple[InvalidStretch, ...] = ()  # on the page, or within READOUT_PAD_S of it
     gains: tuple[tuple[GainStep, ...], ...] = ()  # for each lane; empty where it has one scale all night
     waves: Waves | None = None
+    marks_waves: bool = False  # other than the slow ones
 
     @property
     def px_per_s(self) -> float:
@@ -62,6 +63,12 @@ class Page:
         """Where the labels stand that have no strip nearer to their lane."""
         return QRectF(MARGIN_PX, AXIS_PX, self.width - MARGIN_PX, STRIP_PX)
 
+    @property
+    def wave_strip(self) -> QRectF:
+        """Where the names of the marked waves stand, below all traces. It has no height while none are marked."""
+        height = STRIP_PX if self.marks_waves and any(lane.kind in BRAIN_KINDS for lane in self.lanes) else 0
+        return QRectF(MARGIN_PX, self.height - height, self.width - MARGIN_PX, height)
+
     @cached_property
     def _lanes_with_strips(self) -> frozenset[Lane]:
         """Those below the first that events are scored on, where they can spare the room."""
@@ -74,7 +81,7 @@ class Page:
         """The room of each lane's trace."""
         # The top trace has no neighbour whose room its slow waves could borrow.
         headroom = max(self.height / 20 - STRIP_PX, 4) if self.lanes and self.lanes[0].kind in BRAIN_KINDS else 0
-        area = self.area.adjusted(0, STRIP_PX + headroom, 0, -2)
+        area = self.area.adjusted(0, STRIP_PX + headroom, 0, -2 - self.wave_strip.height())
         room = area.height() - STRIP_PX * len(self._lanes_with_strips)
         unit = room / (sum(lane.height for lane in self.lanes) or 1)
         boxes, top = {}, area.top()

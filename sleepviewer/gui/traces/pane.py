@@ -29,6 +29,7 @@ from sleepviewer.gui.traces.page import AXIS_PX, READOUT_PAD_S, Page
 from sleepviewer.gui.traces.pictures import Pictures
 from sleepviewer.lanes.lane import Lane
 from sleepviewer.review import event_edits
+from sleepviewer.viewing.event_list import WAVES_FILTER
 from sleepviewer.viewing.findings import Findings
 from sleepviewer.viewing.monitoring import MonitoringDrag
 from sleepviewer.viewing.placing import EventIndex, type_drawn_on
@@ -39,6 +40,7 @@ from sleepviewer.viewing.state import ViewState
 _GRIP_PX = 5
 _WHEEL_NOTCH = 120
 _LONGEST_WITH_MISSES_S = 600  # on a longer page they could not be judged
+_LONGEST_WITH_WAVES_S = 120
 _SENSITIVITY_STEP = 2**0.5
 _CURSORS = {"start": Qt.CursorShape.SizeHorCursor, "end": Qt.CursorShape.SizeHorCursor}
 
@@ -70,7 +72,9 @@ class TracePane(QWidget):
         centre_s = state.position.centre_s if centre_s is None else centre_s
         page_s = state.display.page_s(self._pane)
         span = page_span(centre_s, page_s, state.recording.duration_s)
-        marks_slow_waves = state.display.shows_slow_waves and state.display.current_pass is Pass.STAGES
+        is_staging = state.display.current_pass is Pass.STAGES
+        marks_waves = state.display.shows_wave_marks and is_staging and not state.review.blind
+        marks_slow_waves = state.display.shows_slow_waves and is_staging
         return Page(
             span,
             self.lanes,
@@ -82,7 +86,8 @@ class TracePane(QWidget):
             int(centre_s // EPOCH_S) if marks_slow_waves and page_s <= EPOCH_S else None,
             state.findings.invalid_within(span.start_s - READOUT_PAD_S, span.stop_s + READOUT_PAD_S),
             tuple(state.findings.gains_within(lane.derivation, *span) for lane in self.lanes),
-            state.review.waves,
+            state.waves,
+            marks_waves and page_s <= _LONGEST_WITH_WAVES_S,
         )
 
     def placed(self, page: Page) -> list[Placed]:
@@ -225,7 +230,10 @@ class TracePane(QWidget):
     def _events(self, page: Page) -> list[Event]:
         if self._index.events is not self._state.review.events:
             self._index = EventIndex(self._state.review.events)
-        return self._index.within(page.span)
+        events, state = self._index.within(page.span), self._state
+        if state.event_list.filter_name == WAVES_FILTER:
+            return events
+        return [event for event in events if not event.is_detected_wave or event == state.selection.event]
 
     def _possible_misses(self, page: Page) -> list[Event]:
         """Return those of the current pass that could count, and a selected one of any."""

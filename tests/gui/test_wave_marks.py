@@ -1,0 +1,56 @@
+"""The marks of spindles and other waves on the page."""
+
+import numpy as np
+import pytest
+
+from sleepviewer.core import Stage
+from sleepviewer.core.waves import WaveKind
+from sleepviewer.gui.traces.pane import TracePane
+from sleepviewer.gui.traces.wave_marks import wave_marks
+from sleepviewer.review.saved import saved_documents
+from sleepviewer.viewing.display import Display
+from tests.predictions import prediction_of
+
+
+def upper_page(at_work):
+    pages = (pane.page() for pane in at_work.scoring_view.findChildren(TracePane))
+    return next(page for page in pages if page.lane_labelled("C4-M1"))
+
+
+def test_the_key_finds_and_marks_the_waves_and_is_remembered_for_the_scorer(at_night):
+    state, review = at_night.state, at_night.review
+    review.set_prediction(prediction_of([Stage.N2] * review.recording.epoch_count))
+    assert not wave_marks(upper_page(at_night))
+    at_night.press("Y")
+    at_night.wait(lambda: review.waves)
+    spindles = review.waves.tracks[WaveKind.SPINDLE]
+    state.position.go_to_epoch(int(np.nanargmax(spindles.counts())))
+    page = upper_page(at_night)
+    marks = [mark for mark in wave_marks(page) if mark.kind is WaveKind.SPINDLE]
+    assert len(marks) == len(spindles.within(*page.span)) > 0 and marks[0].name == "spindle"
+    assert {mark.lane.derivation.label for mark in marks} == {"C4-M1"}
+    assert not any(mark.name_box.intersects(box) for mark in marks for box in page.boxes.values())
+    assert [Display(review.recording, name, "light").shows_wave_marks for name in ("ab", "cd")] == [True, False]
+    at_night.wait(lambda: any(each.prediction and each.prediction.waves for each in saved_documents(review.recording)))
+    saved = saved_documents(review.recording)[0].prediction.waves
+    assert saved.tracks[WaveKind.SPINDLE].spans_s == pytest.approx(spindles.spans_s)
+    at_night.press("Y")
+    assert not wave_marks(upper_page(at_night))
+
+
+def test_a_blind_scorer_gets_no_marks_even_if_they_were_on(at_night):
+    at_night.run("score_blind")
+    at_night.wait(lambda: at_night.review.blind)
+    at_night.settle()
+    at_night.state.display.toggle_wave_marks()
+    assert not at_night.window.menus.actions["wave_marks"].isEnabled()
+    assert "waves" not in at_night.services.jobs and not upper_page(at_night).marks_waves
+
+
+def test_a_signed_review_shows_waves_and_stays_as_signed(at_night):
+    review = at_night.review
+    review.sign()
+    revision = review.revision
+    at_night.press("Y")
+    at_night.wait(lambda: at_night.state.waves)
+    assert upper_page(at_night).waves.tracks and review.signed and review.revision == revision
