@@ -10,7 +10,7 @@ from sleepviewer.review import edits
 from sleepviewer.review.manual import Edit
 from sleepviewer.review.rounds.compared_sample import ComparedSample
 from sleepviewer.review.rounds.drawing import draw_round
-from sleepviewer.review.rounds.results import Verdict, round_results, sign_round
+from sleepviewer.review.rounds.results import RoundVerdict, round_results, sign_round
 from sleepviewer.review.rounds.sample_review import SampleReview
 from sleepviewer.review.saved import saved_documents
 from tests.rounds import do_round, do_sample, lab_folder, stage_all, write_night
@@ -89,7 +89,11 @@ def test_results_worked_out_by_hand_and_withheld_until_one_has_finished(drawn):
     do_sample(drawn.path, 1, "gh")
     do_sample(drawn.path, 2, "gh", finish=False)
     results = round_results(drawn.path, "ab")
-    assert [each.verdict for each in results.scorers] == [Verdict.PASS, Verdict.BELOW, Verdict.UNFINISHED]
+    assert [each.verdict for each in results.scorers] == [
+        RoundVerdict.PASS,
+        RoundVerdict.BELOW,
+        RoundVerdict.UNFINISHED,
+    ]
     measures = results.scorers[0].measures
     agreement = {name: measure.figures["epoch_agreement"] for name, measure in measures.items()}
     assert agreement == dict.fromkeys(measures, 1) | {
@@ -118,10 +122,13 @@ def test_signing_closes_the_round_and_later_changes_are_no_pass(drawn):
     sign_round(drawn.path, "AB", "cd repeats it")
     with pytest.raises(ReviewError, match="round is signed"):
         do_sample(drawn.path, 1, "cd")
-    assert [each.verdict for each in round_results(drawn.path, "anybody").scorers] == [Verdict.UNFINISHED, Verdict.PASS]
+    assert [each.verdict for each in round_results(drawn.path, "anybody").scorers] == [
+        RoundVerdict.UNFINISHED,
+        RoundVerdict.PASS,
+    ]
     path = drawn.sample_path(drawn.document.samples[0], "ef")
     path.write_text(path.read_text().replace('"N2"', '"N3"', 1))
-    assert round_results(drawn.path, "ab").scorers[1].verdict is Verdict.UNFINISHED
+    assert round_results(drawn.path, "ab").scorers[1].verdict is RoundVerdict.UNFINISHED
 
 
 def test_the_command_draws_signs_and_reports_with_names_as_text(lab, run, tmp_path):

@@ -20,7 +20,7 @@ from sleepviewer.review.saved import scoring_of
 _POOR_POSITIVE_AGREEMENT = 0.5
 
 
-class Verdict(StrEnum):
+class RoundVerdict(StrEnum):
     PASS = "Pass"
     BELOW = "Below the mark"
     UNFINISHED = "Unfinished"
@@ -42,7 +42,7 @@ class ScorerResult(NamedTuple):
     compared: list[int]  # the samples' numbers
     measures: dict[str, Measure]
     disagreements: list[Disagreement]
-    verdict: Verdict
+    verdict: RoundVerdict
 
 
 class RoundResults(NamedTuple):
@@ -86,7 +86,7 @@ def sign_round(path: Path, signer: str, corrective_actions: str) -> None:
     """Close a round under the reference's name. Samples that are unfinished now stay so."""
     results = round_results(path, signer)
     drawn, actions = results.round, corrective_actions.strip()
-    not_passed = [each.scorer for each in results.scorers if each.verdict is not Verdict.PASS]
+    not_passed = [each.scorer for each in results.scorers if each.verdict is not RoundVerdict.PASS]
     if drawn.document.signature:
         raise ReviewError("The round is signed already")
     if not drawn.is_reference(signer):
@@ -113,11 +113,11 @@ def _scorer_result(drawn: Round, scorer: str, reference_work: list[SampleWork], 
     }
     measures = dict(_measures(list(compared.values()), drawn.document.pass_mark_pct)) if compared else {}
     if not all(each.finished for each in work):
-        verdict = Verdict.UNFINISHED
+        verdict = RoundVerdict.UNFINISHED
     elif len(compared) < len(work):
-        verdict = Verdict.WAITING
+        verdict = RoundVerdict.WAITING
     else:
-        verdict = Verdict.PASS if all(measure.meets_mark for measure in measures.values()) else Verdict.BELOW
+        verdict = RoundVerdict.PASS if all(measure.meets_mark for measure in measures.values()) else RoundVerdict.BELOW
     disagreements = [found for each in compared.values() for found in each.disagreements]
     return ScorerResult(scorer, work, list(compared), measures, disagreements, verdict)
 
