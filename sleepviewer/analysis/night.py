@@ -11,6 +11,7 @@ from sleepviewer.analysis.studies import settled, tells_of_study
 from sleepviewer.core import (
     POSITIONS,
     SILENT,
+    AlphaFinding,
     Event,
     Lights,
     ModelError,
@@ -96,16 +97,20 @@ class NightAnalysis:
         rules: Rules | None = None,
         monitor: Monitor = SILENT,
         preview: Callable[[Prediction], object] | None = None,
+        alpha: AlphaFinding | None = None,
     ) -> Prediction:
         """Stage the time between the lights with the lab's model, and find the waves that speak for each stage.
 
         Named channels replace the automatic choice for staging, and a study's own `rules` the lab's.
+        `alpha` is the review's judgement of the biocalibration.
         """
+        from sleepviewer.analysis.occipital_alpha import alpha_weigher
         from sleepviewer.staging.stager import stage_recording
 
+        weigh = alpha_weigher(self.recording, alpha)
         staging, model = monitor.part(0, _STAGING_SHARE), self.lab.model
         prediction = stage_recording(
-            self.recording, lights=lights, eeg=eeg, eog=eog, model=model, monitor=staging, preview=preview
+            self.recording, lights=lights, eeg=eeg, eog=eog, model=model, monitor=staging, preview=preview, weigh=weigh
         )
         return structs.replace(prediction, waves=self.waves(rules, monitor=monitor.part(_STAGING_SHARE, 1)))
 
@@ -117,10 +122,13 @@ class NightAnalysis:
 
     def staged(self, eeg: Sequence[str] = (), eog: Sequence[str] = (), monitor: Monitor = SILENT) -> Scoring:
         """Return the night with a suggested stage for each epoch between the lights that the recording marks."""
+        from sleepviewer.analysis.occipital_alpha import alpha_weigher
         from sleepviewer.staging.stager import stage_recording, suggested_scoring
 
-        lights, model = self.unscored().lights, self.lab.model
-        prediction = stage_recording(self.recording, lights=lights, eeg=eeg, eog=eog, model=model, monitor=monitor)
+        lights, model, weigh = self.unscored().lights, self.lab.model, alpha_weigher(self.recording)
+        prediction = stage_recording(
+            self.recording, lights=lights, eeg=eeg, eog=eog, model=model, monitor=monitor, weigh=weigh
+        )
         return suggested_scoring(self.recording, prediction, lights)
 
     def detect(self, scoring: Scoring, *, monitor: Monitor = SILENT) -> Detections:

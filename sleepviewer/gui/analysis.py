@@ -58,6 +58,7 @@ class BackgroundAnalysis(QObject):
         self.failures: dict[str, str] = {}  # by job
         self._channels: tuple[Sequence[str], Sequence[str]] | None = None
         self._study, self._patient = state.review.study, state.review.patient
+        self._alpha = state.review.manual.entries.alpha
         self._inferred: object = None  # what the last figures took the study for
         self.sensors_judged = False
         self._begun = False
@@ -77,7 +78,7 @@ class BackgroundAnalysis(QObject):
 
     def stage(self, eeg: Sequence[str] = (), eog: Sequence[str] = (), *, anew: bool = False) -> None:
         """Stage the night. Unless `anew`, epochs that have been on the screen keep their suggestion."""
-        from sleepviewer.staging.inputs import staging_inputs
+        from sleepviewer.staging.inputs import is_automatic_choice, staging_inputs
 
         review = self._state.review
         failed = partial(self._failed, "staging", "The night was not staged, since ")
@@ -97,9 +98,12 @@ class BackgroundAnalysis(QObject):
                 self._detect_if_due()
                 self._find_waves_if_due()
 
+        if is_automatic_choice(review.corrected_recording, eeg, eog):
+            eeg = eog = ()  # so that the reserve and the occipital alpha are not left out
         self._channels = eeg, eog
         analysis = NightAnalysis(review.corrected_recording, review.analysis.lab)
-        work = partial(analysis.stage, review.study.lights, eeg, eog, rules=review.study.rules)
+        study, alpha = review.study, review.manual.entries.alpha
+        work = partial(analysis.stage, study.lights, eeg, eog, rules=study.rules, alpha=alpha)
         preview = None if review.prediction else partial(take, first_look=True)
         self._jobs.start("staging", BackgroundJob(work, take, failed, "Staging", preview, apart=True))
 
@@ -268,6 +272,7 @@ class BackgroundAnalysis(QObject):
         review = self._state.review
         if change & Change.ENTRIES:
             self._follow_patient()
+            self._follow_alpha()
         self._counting.start()
         if "staging" in self.failures and self._has_stages_without_model:
             self._clear_failure("staging")
@@ -284,6 +289,18 @@ class BackgroundAnalysis(QObject):
             return
         lights_moved = study.lights != before.lights and (review.prediction or "staging" in self._jobs)
         if lights_moved or (not before.type.is_staged and own_settings().stage_on_opening):
+            self.stage(*self._channels or self._saved_channels())
+
+    def _follow_alpha(self) -> None:
+        """Stage again when the sleeper is found to have no alpha rhythm, and when that is taken back."""
+        review = self._state.review
+        before, self._alpha = self._alpha, review.manual.entries.alpha
+        lacked, lacks = (bool(finding and not finding.has_rhythm) for finding in (before, self._alpha))
+        if lacked == lacks or not self._takes_suggestions or not (review.prediction or "staging" in self._jobs):
+            return
+        from sleepviewer.detection.waves.sites import is_occipital, wave_sites
+
+        if any(map(is_occipital, wave_sites(review.recording.channels).occipital)):
             self.stage(*self._channels or self._saved_channels())
 
     def _saved_channels(self) -> tuple[Sequence[str], Sequence[str]]:

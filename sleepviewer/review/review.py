@@ -168,7 +168,8 @@ class Review(SignableReview):
         """Suggest a stage for each epoch between the lights. Named channels replace the automatic choice."""
         self._require_suggestions()
         analysis = NightAnalysis(self.corrected_recording, self.analysis.lab)
-        self.set_prediction(analysis.stage(self.study.lights, eeg, eog, rules=self.study.rules, monitor=monitor))
+        study, alpha = self.study, self.manual.entries.alpha
+        self.set_prediction(analysis.stage(study.lights, eeg, eog, rules=study.rules, monitor=monitor, alpha=alpha))
 
     def auto_detect(self, monitor: Monitor = SILENT) -> None:
         """Suggest events under the review's study. What a person has accepted, changed or rejected stays."""

@@ -41,6 +41,15 @@ def staging_inputs(recording: Recording, eeg: Sequence[str] = (), eog: Sequence[
     return StagingChannels(tuple(chosen), named_eog or tuple(found_eog), reserve)
 
 
+def is_automatic_choice(recording: Recording, eeg: Sequence[str], eog: Sequence[str]) -> bool:
+    """Whether these are the very channels that would be staged if none were named."""
+    try:
+        automatic = staging_inputs(recording)
+    except ModelError:
+        return False
+    return (set(eeg), set(eog)) == ({each.label for each in automatic.eeg}, {each.label for each in automatic.eog})
+
+
 def _site_rank(derivation: Derivation) -> int:
     sites = (*_TRAINED_SITES, *_OTHER_SITES, "")
     return next(rank for rank, site in enumerate(sites) if derivation.electrode.upper().startswith(site))

@@ -10,7 +10,18 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from sleepviewer import __version__
-from sleepviewer.core import EPOCH_S, SILENT, Lights, ModelError, Monitor, Prediction, Recording, Scoring, Status
+from sleepviewer.core import (
+    EPOCH_S,
+    SILENT,
+    Derivation,
+    Lights,
+    ModelError,
+    Monitor,
+    Prediction,
+    Recording,
+    Scoring,
+    Status,
+)
 from sleepviewer.formats.spelling import counted
 from sleepviewer.models import gssc
 from sleepviewer.staging.ensemble import MemberVotes, Verdict, ensemble_verdict, member_votes
@@ -38,19 +49,24 @@ def stage_recording(
     model: Path | None = None,
     monitor: Monitor = SILENT,
     preview: Callable[[Prediction], object] | None = None,
+    weigh: Callable[[Prediction, Sequence[Derivation]], Prediction] | None = None,
 ) -> Prediction:
     """Stage every whole epoch between the lights. Raises `ModelError` where that cannot be done.
 
     `eeg` and `eog` name channels in place of the automatic choice, and `model` is a folder that `train` wrote. Where
     there are several channels, `preview` gets a first hypnogram from the best one while the others are still running.
+    `weigh` adds other evidence to the default's answer before a lab's model corrects it, and is told the named EEG.
     """
     lab = read_lab_model(model) if model and not lacks_staging(model) else None
     inputs = staging_inputs(recording, eeg, eog)
     epochs = _staged_epochs(recording, lights)
     default_done = 0.85 if lab else 1
     prediction = _default_prediction(recording, inputs, epochs, monitor.part(0, default_done), preview)
+    named_eeg = inputs.eeg if eeg else ()
+    if weigh:
+        prediction = weigh(prediction, named_eeg)
     if lab:
-        prediction = lab.refine(recording, prediction, inputs.eeg if eeg else (), monitor.part(default_done, 1))
+        prediction = lab.refine(recording, prediction, named_eeg, monitor.part(default_done, 1))
     monitor.step(1, _STEP)
     return prediction
 

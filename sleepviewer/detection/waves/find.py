@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from sleepviewer.core import SILENT, Derivation, Integers, Monitor, Recording, Rules
-from sleepviewer.core.waves import WaveKind, Waves
+from sleepviewer.core import SILENT, Derivation, Flags, Integers, Monitor, Recording, Rules
+from sleepviewer.core.waves import WaveKind, Waves, WaveTrack
 from sleepviewer.detection.waves.alpha import alpha_trains
 from sleepviewer.detection.waves.chin_tone import chin_tone
 from sleepviewer.detection.waves.eye_movements import rapid_eye_movements, slow_eye_movements
@@ -17,8 +17,10 @@ from sleepviewer.detection.waves.sites import is_central, is_frontal, is_occipit
 from sleepviewer.detection.waves.slow_waves import blinks, k_complexes, slow_waves
 from sleepviewer.detection.waves.spindles import spindles
 from sleepviewer.detection.waves.tracks import TrackBuilder
+from sleepviewer.dsp.runs import joined, runs
 
 _PIECE_EPOCHS = 63  # with its margins, a quick length for the FFT
+_BRIDGED_EPOCHS = 4  # fewer are quicker to read than to skip
 _HEAD_SHARE = 0.8  # of the work; the rest is the chin's
 _PROBES, _PROBE_S = 40, 5
 _BELIEVABLE_UV, _TYPICAL_UV = (4, 100), 20  # an EEG's standard deviation
@@ -39,11 +41,7 @@ def find_waves(recording: Recording, rules: Rules, monitor: Monitor = SILENT) ->
         return Waves(slow_wave_uv=rules.slow_wave_uv)
     builders = {kind: TrackBuilder(count) for kind in _AT_SITE}
     gains = {eeg: _gain(recording, eeg) for eeg in {*sites.central, *sites.occipital}}
-
-    def alpha_beside_spindles(eeg: Piece) -> Integers:
-        spindles_s = builders[WaveKind.SPINDLE].spans_s() - eeg.start_s
-        return alpha_trains(eeg, (spindles_s * RATE_HZ).astype(int))
-
+    alpha_beside_spindles = partial(_alpha_beside, builders[WaveKind.SPINDLE])
     # The last piece takes the remainder, so that none is too short to know its usual sigma power.
     for first, stop in pairwise([*range(0, max(count - _PIECE_EPOCHS // 2, 1), _PIECE_EPOCHS), count]):
         monitor.step(_HEAD_SHARE * first / count, "Finding waves")
@@ -61,6 +59,23 @@ def find_waves(recording: Recording, rules: Rules, monitor: Monitor = SILENT) ->
         return Waves(tracks, None, rules.slow_wave_uv)
     tone, low_tone = chin
     return Waves(tracks | {WaveKind.LOW_CHIN_TONE: low_tone}, tone, rules.slow_wave_uv)
+
+
+def find_alpha(recording: Recording, channels: Sequence[Derivation], epochs: Flags) -> WaveTrack:
+    """Measure alpha as `find_waves` does, but only on these channels, and in and between the flagged epochs."""
+    central = wave_sites(recording.channels).central
+    gains = {eeg: _gain(recording, eeg) for eeg in {*central, *channels}}
+    found_spindles, alpha = TrackBuilder(len(epochs)), TrackBuilder(len(epochs))
+    for start, stop in joined(runs(epochs), _BRIDGED_EPOCHS).tolist():
+        for first in range(start, stop, _PIECE_EPOCHS):
+            search = WaveSearch(recording, range(first, min(first + _PIECE_EPOCHS, stop)))
+            search.in_eeg(found_spindles, {eeg: gains[eeg] for eeg in central}, spindles)
+            search.in_eeg(alpha, {eeg: gains[eeg] for eeg in channels}, partial(_alpha_beside, found_spindles))
+    return alpha.track(is_occipital)
+
+
+def _alpha_beside(found_spindles: TrackBuilder, eeg: Piece) -> Integers:
+    return alpha_trains(eeg, ((found_spindles.spans_s() - eeg.start_s) * RATE_HZ).astype(int))
 
 
 def _rapid_without_blinks(eogs: Sequence[Piece], eeg: Piece | None) -> Integers:

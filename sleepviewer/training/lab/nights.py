@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sleepviewer.core import Event, Integers, Lights, Monitor, Recording, Scoring, SleepviewerError, Stage
+from sleepviewer.core import AlphaFinding, Event, Integers, Lights, Monitor, Recording, Scoring, SleepviewerError, Stage
 from sleepviewer.core.errors import describe
 from sleepviewer.detection.eyes.features import WINDOW_S
 from sleepviewer.detection.eyes.marks import eye_marks, marked_windows
@@ -37,6 +37,7 @@ class ScoredNight(NamedTuple):
     may_be_automatic: bool  # its stages are from plain text, which has no room to say who made them
     breathing: tuple[Scoring, ReviewedBreathing] | None
     eye_marks: Sequence[Event] = ()  # empty unless they mark both open and closed eyes
+    alpha: AlphaFinding | None = None
 
     @property
     def has_stages(self) -> bool:
@@ -109,7 +110,8 @@ def _scored_night(name: Path, recording: Recording, options: ReadOptions) -> tup
     stages = stage_codes(map(decisions.get, range(recording.epoch_count)))
     is_plain_text = all(source.lower().endswith(".txt") for source in sources)
     corrected, marks = corrected_recording(recording, documents), _eye_marks(recording, found)
-    night = ScoredNight(name, corrected, stages, lights, is_plain_text, _breathing(found), marks)
+    alpha = next((each.scoring.alpha for each in found if each.scoring.alpha), None)
+    night = ScoredNight(name, corrected, stages, lights, is_plain_text, _breathing(found), marks, alpha)
     if not (night.has_stages or night.breathing or night.eye_marks):
         if unreadable:
             raise next(iter(unreadable.values()))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from sleepviewer.analysis.occipital_alpha import alpha_weigher
 from sleepviewer.core import SILENT, Floats, Integers, ModelError, Monitor
 from sleepviewer.detection.breathing.lab_model import check_torch
 from sleepviewer.indices.concordance import confusion_matrix, f1_scores, kappa, overall_agreement
@@ -106,7 +107,8 @@ def _staged(
             continue
         share = titled(monitor.part(index / len(nights), (index + 1) / len(nights)), f"Staging {night.name}")
         try:
-            prediction = stage_recording(night.recording, lights=night.lights, monitor=share.part(0, 0.8))
+            weigh = alpha_weigher(night.recording, night.alpha)
+            prediction = stage_recording(night.recording, lights=night.lights, monitor=share.part(0, 0.8), weigh=weigh)
         except ModelError as error:
             notices.append(_left_out(night, str(error)))
             continue
