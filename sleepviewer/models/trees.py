@@ -1,4 +1,4 @@
-"""Boosted trees that LightGBM trained, evaluated in numpy: importing LightGBM takes longer than staging a night.
+"""Boosted trees that LightGBM trained, evaluated in numpy: that saves a second a night (benchmarks/trees.py).
 
 Leaves are numbered from left to right, one bit each. Every split that sends a row to the right rules out the leaves
 on its left, and the row ends in the first leaf that is left over (QuickScorer, Lucchese and others, 2015). So all
