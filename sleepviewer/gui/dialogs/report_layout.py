@@ -116,6 +116,7 @@ class _Letterhead(QWidget):
         self.address.setPlaceholderText("Printed under the report heading of the settings")
         self.address.setPlainText(layout.address)
         self._preview = QLabel()
+        self._preview.setFixedHeight(_PREVIEW.height())
         self._set_logo(layout.logo_png)
         rows = QFormLayout(self)
         rows.addRow("Address", self.address)

@@ -105,7 +105,7 @@ def _title(file: WordFile, document: Document, width: float) -> None:
     _write(title.paragraphs[0], document.title, Style(18, ACCENT, strong=True))
     _write(lab.paragraphs[0], document.heading, Style(8.5, MUTED, right=True))
     for cell in beside:
-        cell.paragraphs[0].add_run().add_picture(BytesIO(png_bytes(logo)), width=Pt(size.width()))
+        _add_picture(cell.paragraphs[0], logo, size.width())
 
 
 def _add_blocks(container: _Container, blocks: Iterable[Block], width: float) -> None:
@@ -124,7 +124,7 @@ def _add_blocks(container: _Container, blocks: Iterable[Block], width: float) ->
             case Table():
                 _add_table(container, block, width)
             case Chart():
-                _spaced(container.add_paragraph(), 4).add_run().add_picture(_picture(block), width=Pt(width))
+                _add_picture(_spaced(container.add_paragraph(), 4), _image(block), width)
             case Columns(columns):
                 each = width / len(columns)
                 for cell, column in zip(_grid(container, 1, [each] * len(columns)).rows[0].cells, columns, strict=True):
@@ -215,9 +215,15 @@ def _underline(cell: WordCell, colour: str) -> None:
     cell._tc.get_or_add_tcPr().append(borders)
 
 
-def _picture(chart: Chart) -> BytesIO:
+def _add_picture(paragraph: Paragraph, image: QImage, width: float) -> None:
+    shape = paragraph.add_run().add_picture(BytesIO(png_bytes(image)), width=Pt(width))
+    # LibreOffice would leave a margin on each side, and cut the picture for it.
+    shape._inline.attrib.update({"distL": "0", "distR": "0"})
+
+
+def _image(chart: Chart) -> QImage:
     image = QImage(_CHART_PX, round(_CHART_PX * chart.aspect), QImage.Format.Format_RGB32)
     image.fill(Qt.GlobalColor.white)
     with QPainter(image) as painter:
         svg_renderer(chart).render(painter)
-    return BytesIO(png_bytes(image))
+    return image

@@ -18,11 +18,17 @@ def sensor_list(results: NightResults) -> Iterator[Block]:
     for kind, label in _sensors(signals):
         if not (kind is Kind.HEART_RATE and results.heart_rate_from_ecg):
             labels[kind][label] = None
-    kinds = [f"{KIND_NAMES[kind]}: {', '.join(found)}." for kind, found in labels.items() if found]
+    channels = results.recording.channels if results.recording else ()
+    labels[Kind.SNORE] = dict.fromkeys(one.label for one in channels if one.kind is Kind.SNORE and one.usable)
+    kinds = [_sentence(KIND_NAMES[kind], ", ".join(found)) for kind, found in labels.items() if found]
     device = [f"Device: {results.device}."] if results.device else []
     if kinds:
         yield Heading("Sensors")
         yield Text(" ".join([*kinds, *device]))
+
+
+def _sentence(kind_name: str, labels: str) -> str:
+    return f"{kind_name}." if labels.casefold() in kind_name.casefold() else f"{kind_name}: {labels}."
 
 
 def _sensors(signals: Signals) -> Iterator[tuple[Kind, str]]:

@@ -148,7 +148,7 @@ def _breathing(period: PeriodFigures, figures: Figures, suffix: str) -> Iterator
         + [Cell(cell) for cell in lengths.get(label, ("", ""))]
         for label, index in indices.items()
     ]
-    yield Table(["", "Count", "Per\nhour", "Mean,\ns", "Longest,\ns"], rows, 0.41)
+    yield Table(["", "Count", "Per\nhour", "Mean,\ns", "Max,\ns"], rows, 0.41)
     yield from why_not_available(indices.items())
     timed = [found[f"{events}_mean_s"] for index, events in TIMED_EVENTS.items() if found[index].value]
     yield from why_not_available([("Lengths", figure) for figure in timed if figure.value is None][:1])

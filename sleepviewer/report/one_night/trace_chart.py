@@ -1,4 +1,4 @@
-"""One pane of traces, under its clock times, stages and events."""
+"""The panes of a page of traces, each under its clock times, stages and events."""
 
 import math
 from collections.abc import Sequence
@@ -22,42 +22,55 @@ from sleepviewer.report.layout.drawing import Drawing, Scale
 from sleepviewer.report.one_night.wording import starred
 
 _WIDTH, _LEFT, _RIGHT = 1000, 140, 936
-_ROW, _LANE, _MOST_LANES_HEIGHT = 16, 46, 880
+_ROW, _LANE, _MOST_LANES_HEIGHT, _GAP = 16, 46, 800, 14
 _COLUMNS = 1400
-_MOST_EVENT_ROWS = 12
+_MOST_EVENT_ROWS = 10
 _LONGEST_LABEL = 20
 _TWO_LINES = 26  # the least height of a lane that has room for its filters
 
 
-class TraceChart:
+Lanes = Sequence[tuple[Lane, list[GainStep]]]
+
+
+def trace_chart(recording: Recording, timeline: Timeline, panes: Sequence[tuple[ChosenPane, Lanes]]) -> Chart:
+    """Return the panes as one picture, so that no page break parts them."""
+    drawing, top = Drawing(_WIDTH), 4.0
+    unit = min(_LANE, _MOST_LANES_HEIGHT / sum(lane.height for _, lanes in panes for lane, _ in lanes))
+    for pane, lanes in panes:
+        shorter = [other for other, _ in panes if other.length_s < pane.length_s]
+        marks_s = [time_s for other in shorter for time_s in (other.start_s, other.stop_s)]
+        top = _PaneChart(drawing, top, recording, timeline, pane).draw(lanes, unit, marks_s) + _GAP
+    return drawing.chart(top - _GAP + 4, "A page of traces")
+
+
+class _PaneChart:
     """Each row draws itself at `top`, and moves it down."""
 
-    def __init__(self, recording: Recording, timeline: Timeline, pane: ChosenPane, marks_s: Sequence[float]) -> None:
-        self.recording, self.timeline, self.marks_s = recording, timeline, marks_s
+    def __init__(
+        self, drawing: Drawing, top: float, recording: Recording, timeline: Timeline, pane: ChosenPane
+    ) -> None:
+        self.drawing, self.top, self.recording, self.timeline = drawing, top, recording, timeline
         self.span_s, self.s_per_px = (pane.start_s, pane.stop_s), pane.length_s / (_RIGHT - _LEFT)
         self.x = Scale(*self.span_s, _LEFT, _RIGHT)
-        self.drawing = Drawing(_WIDTH)
-        self.top = 4.0
         self.events = [
             event
             for event in timeline.scoring.events
             if event.type not in NIGHT_NOTES and pane.start_s <= event.end_s and event.onset_s < pane.stop_s
         ]
 
-    def draw(self, lanes: Sequence[tuple[Lane, list[GainStep]]]) -> Chart:
-        """Return the lanes from the top, each at its gains."""
+    def draw(self, lanes: Lanes, unit: float, marks_s: Sequence[float]) -> float:
+        """Draw the lanes, of which a usual one is `unit` high, and return where they end."""
         self._clock()
         self._stages()
         self._event_rows()
-        heights = sum(lane.height for lane, _ in lanes)
-        unit, first = min(_LANE, _MOST_LANES_HEIGHT / heights), self.top
-        bottom = first + unit * heights + 16
-        self._grid(bottom)
+        first = self.top
+        bottom = first + unit * sum(lane.height for lane, _ in lanes) + 16
+        self._grid(bottom, marks_s)
         self.top += 8
         for lane, steps in lanes:
             self._lane(lane, steps, unit * lane.height, (first, bottom))
             self.top += unit * lane.height
-        return self.drawing.chart(bottom + 4, f"Traces from {self.timeline.scoring.start.clock(self.span_s[0])}")
+        return bottom
 
     def _ticks_s(self, least_px: float) -> list[float]:
         start_s, stop_s = max(self.span_s[0], 0), min(self.span_s[1], self.recording.duration_s)
@@ -68,12 +81,12 @@ class TraceChart:
             self.drawing.label(self.x(time_s), self.top + 6, self.timeline.scoring.start.clock(time_s), "middle")
         self.top += _ROW + 2
 
-    def _grid(self, bottom: float) -> None:
+    def _grid(self, bottom: float, marks_s: Sequence[float]) -> None:
         height = bottom - self.top
         self.drawing.bars([(self.x(time_s), 0) for time_s in self._ticks_s(20)], self.top, height, "#e6ebf0", 0.8)
         self.drawing.bars([(self.x(time_s), 0) for time_s in self._ticks_s(90)], self.top, height, RULE, 1.1)
         self.drawing.line([(_LEFT, bottom), (_RIGHT, bottom)], RULE)
-        for time_s in self.marks_s:
+        for time_s in marks_s:
             self.drawing.line([(self.x(time_s), self.top), (self.x(time_s), bottom)], MUTED, 0.9, dashed=True)
 
     def _stages(self) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from sleepviewer.analysis.results import NightResults
 from sleepviewer.core import EPOCH_S, SleepviewerError
-from sleepviewer.core.chosen_pages import ChosenPage, ChosenPane
+from sleepviewer.core.chosen_pages import ChosenPage
 from sleepviewer.lanes.chosen import restored_lane
 from sleepviewer.report.layout.document import Block, Heading, Text
-from sleepviewer.report.one_night.trace_chart import TraceChart
+from sleepviewer.report.one_night.trace_chart import trace_chart
 from sleepviewer.report.one_night.wording import clock
 
 
@@ -23,7 +23,8 @@ def _charts(page: ChosenPage, results: NightResults) -> Iterator[Block]:
     if not recording:
         yield Text("Not drawn, since it needs the recording.", small=True)
         return
-    missing, sentences = [], [f"Epoch {int(page.centre_s // EPOCH_S) + 1}, {clock(results.scoring, page.centre_s)}."]
+    missing, panes = [], []
+    sentences = [f"Epoch {int(page.centre_s // EPOCH_S) + 1}, {clock(results.scoring, page.centre_s)}."]
     for pane in page.panes:
         lanes = []
         for kept in pane.lanes:
@@ -32,7 +33,9 @@ def _charts(page: ChosenPage, results: NightResults) -> Iterator[Block]:
             except SleepviewerError:
                 missing.append(kept.trace.label)
         if lanes:
-            yield TraceChart(recording, results.timeline, pane, _marks_s(page, pane)).draw(lanes)
+            panes.append((pane, lanes))
+    if panes:
+        yield trace_chart(recording, results.timeline, panes)
     kept_lanes = [kept for pane in page.panes for kept in pane.lanes]
     if len(page.panes) > 1 and page.panes[0].length_s != page.panes[1].length_s:
         sentences.append("The dashed lines mark the shorter page in the longer one.")
@@ -42,9 +45,3 @@ def _charts(page: ChosenPage, results: NightResults) -> Iterator[Block]:
     if missing:
         sentences.append(f"Not drawn, since the recording has no such channel now: {', '.join(missing)}.")
     yield Text(" ".join(sentences), small=True)
-
-
-def _marks_s(page: ChosenPage, pane: ChosenPane) -> list[float]:
-    """The ends of the shorter pane, to be marked in this one."""
-    shorter = [other for other in page.panes if other.length_s < pane.length_s]
-    return [time_s for other in shorter for time_s in (other.start_s, other.stop_s)]
