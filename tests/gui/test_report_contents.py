@@ -13,7 +13,7 @@ from sleepviewer.review.settings import load_settings
 def test_the_page_on_screen_goes_into_the_report_and_comes_out_again(at_night, night_path, tmp_path):
     display = at_night.state.display
     eeg = display.lanes_in("upper")[0]
-    display.change_trace(eeg, eeg.trace.scaled(4))
+    display.change_trace(eeg, eeg.trace.scaled(10))
     at_night.state.position.go_to_epoch(20)
     at_night.press("2")
     at_night.state.position.go_to_epoch(20)
@@ -22,7 +22,7 @@ def test_the_page_on_screen_goes_into_the_report_and_comes_out_again(at_night, n
     at_night.confirm()
     at_night.wait(lambda: at_night.saved() and at_night.saved().chosen_pages)
     (page,) = at_night.saved().chosen_pages
-    assert [pane.length_s for pane in page.panes] == [33, 120] and page.panes[0].lanes[0].trace.sensitivity == 1.75
+    assert [pane.length_s for pane in page.panes] == [33, 120] and page.panes[0].lanes[0].trace.sensitivity == 0.7
 
     assert not main(["report", str(night_path), "-o", str(tmp_path / "out.html")])
     html = (tmp_path / "out.html").read_text("utf-8")
@@ -31,7 +31,7 @@ def test_the_page_on_screen_goes_into_the_report_and_comes_out_again(at_night, n
         "Epoch 21",
         eeg.derivation.label,
         "0.3–35 Hz",
-        ">10 µV",
+        ">5 µV",
         ">50 µV",
     ):
         assert words in html

@@ -23,6 +23,7 @@ from sleepviewer.report.one_night.wording import starred
 
 _WIDTH, _LEFT, _RIGHT = 1000, 140, 936
 _ROW, _LANE, _MOST_LANES_HEIGHT, _GAP = 16, 46, 800, 14
+_SHARE_OF_SCREEN = 0.75  # the page is about that much narrower, and waves keep their shape
 _COLUMNS = 1400
 _MOST_EVENT_ROWS = 10
 _LONGEST_LABEL = 20
@@ -140,7 +141,8 @@ class _PaneChart:
             self._trace(lane, steps, height, limits)
 
     def _trace(self, lane: Lane, steps: list[GainStep], height: float, limits: tuple[float, float]) -> None:
-        middle, px_per_unit = self.top + height / 2, lane.px_per_unit(height)
+        middle = self.top + height / 2
+        px_per_unit = lane.px_per_unit(height) * (1 if lane.trace.fitted else _SHARE_OF_SCREEN)
         times_s, values = outline(self.recording, lane, self.span_s, _COLUMNS / (self.span_s[1] - self.span_s[0]))
         y = middle - centred(lane, steps, times_s, values) * px_per_unit
         # Slow waves and large breaths may run into the next lanes: cut flat, they would mislead.
