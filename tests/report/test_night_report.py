@@ -228,7 +228,7 @@ def test_the_labs_settings_give_the_heading_and_the_rule(run, tmp_path):
     ("output", "message"),
     [
         ("night.json", "is an input"),
-        ("a.docx", ".pdf"),
+        ("a.rtf", ".pdf"),
         ("no/a.pdf", "no folder"),
         ("a.ab.review.json", "saved review"),
     ],

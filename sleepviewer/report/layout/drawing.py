@@ -54,11 +54,6 @@ class Drawing:
         if path:
             self._shapes.append(f'<path d="{path}" fill="{colour}" fill-rule="nonzero"/>')
 
-    def shade(self, left: float, right: float, top: float, height: float, colour: str) -> None:
-        """Tint an area, through which a line can be seen."""
-        area = f'x="{left:.1f}" y="{top:.1f}" width="{right - left:.1f}" height="{height:.1f}"'
-        self._shapes.append(f'<rect {area} fill="{colour}" fill-opacity="0.14"/>')
-
     def dot(self, x: float, y: float, colour: str) -> None:
         self._shapes.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3.2" fill="{colour}" fill-opacity="0.55"/>')
 

@@ -24,6 +24,7 @@ from sleepviewer.report.one_night.wording import starred
 _WIDTH, _LEFT, _RIGHT = 1000, 140, 936
 _ROW, _LANE, _MOST_LANES_HEIGHT, _GAP = 16, 46, 800, 14
 _SHARE_OF_SCREEN = 0.75  # the page is about that much narrower, and waves keep their shape
+_HEADROOM = 8
 _COLUMNS = 1400
 _MOST_EVENT_ROWS = 10
 _LONGEST_LABEL = 20
@@ -65,9 +66,10 @@ class _PaneChart:
         self._stages()
         self._event_rows()
         first = self.top
-        bottom = first + unit * sum(lane.height for lane, _ in lanes) + 16
+        bottom = first + unit * sum(lane.height for lane, _ in lanes) + 2 * _HEADROOM
+        self._tints(lanes, unit)
         self._grid(bottom, marks_s)
-        self.top += 8
+        self.top += _HEADROOM
         for lane, steps in lanes:
             self._lane(lane, steps, unit * lane.height, (first, bottom))
             self.top += unit * lane.height
@@ -89,6 +91,15 @@ class _PaneChart:
         self.drawing.line([(_LEFT, bottom), (_RIGHT, bottom)], RULE)
         for time_s in marks_s:
             self.drawing.line([(self.x(time_s), self.top), (self.x(time_s), bottom)], MUTED, 0.9, dashed=True)
+
+    def _tints(self, lanes: Lanes, unit: float) -> None:
+        top = self.top + _HEADROOM
+        for lane, _ in lanes:
+            for event in self.events:
+                if event.channel == lane.derivation.label:
+                    span = (self.x(event.onset_s), self.x(event.end_s))
+                    self.drawing.bars([span], top, unit * lane.height, _pale(_colour(event)))
+            top += unit * lane.height
 
     def _stages(self) -> None:
         scoring = self.timeline.scoring
@@ -130,9 +141,6 @@ class _PaneChart:
         title = _shortened(lane.derivation.label)
         self.drawing.label(_LEFT - 8, middle - 6 if note else middle, title, "end", INK, strong=True)
         self.drawing.label(_LEFT - 8, middle + 7, note, "end", small=True)
-        for event in self.events:
-            if event.channel == lane.derivation.label:
-                self.drawing.shade(self.x(event.onset_s), self.x(event.end_s), self.top, height, _colour(event))
         if lane.kind is Kind.POSITION:
             self._positions(middle)
         elif lane.kind in READOUT_KINDS:
@@ -217,6 +225,11 @@ def _trace_colour(lane: Lane) -> str:
 
 def _colour(event: Event) -> str:
     return EVENT_COLOURS[event.type].on_light if event.type in EVENT_COLOURS else MUTED
+
+
+def _pale(colour: str) -> str:
+    """It is opaque, since Qt fills the lines that follow a translucent shape, and the PDF grows threefold."""
+    return "#" + bytes(255 - (255 - part) // 7 for part in bytes.fromhex(colour[1:])).hex()
 
 
 def _shortened(label: str) -> str:
