@@ -23,7 +23,7 @@ from sleepviewer.dsp.runs import joined, runs
 _RAPID_BAND_HZ = (0.3, 5)
 _SLOW_BAND_HZ = (0.1, 1)
 _RISE = round(0.15 * RATE_HZ)  # samples in which a rapid movement makes much of its way
-_RAPID_UV, _SLOW_UV = 25, 30  # in each EOG, on average
+_RAPID_UV, _SLOW_UV = 30, 30  # in each EOG, on average
 _LONGEST_RISE = round(0.5 * RATE_HZ)  # the manual's line between rapid and slow
 _ABRUPT_SHARE = 0.5  # of the whole way, made in one rise: a large slow movement is as steep, but goes on
 _SLOW_SWING = (round(0.75 * RATE_HZ), 5 * RATE_HZ)  # from one side to the other
@@ -32,7 +32,7 @@ _SETTLING = 2 * RATE_HZ  # in which the amplifier lets a steady gaze fade, as if
 _OUT_OF_PHASE = -0.6  # a correlation
 _LEAST_BALANCE = 0.25  # of the smaller EOG's height to the larger's
 _TIMES_EEG = 1.5
-_TIMES_CHANCE = 6  # the median rise, which makes four standard deviations
+_TIMES_CHANCE = 5  # the median rise, on top of the eyes' own drift
 
 
 def are_ocular(eogs: Sequence[Piece], eeg: Piece | None, spans: Integers, band_hz: tuple[float, float]) -> Flags:
@@ -63,7 +63,9 @@ def rapid_eye_movements(eogs: Sequence[Piece], eeg: Piece | None) -> Integers:
     # What two EOGs share shows how far EEG and noise reach by chance. A single one must show that itself.
     chance = eogs[0].trace(*_RAPID_BAND_HZ) - trace if len(eogs) == 2 else trace
     _, steepest_uv = extremes_within(rises_uv, spans)
-    stands_out = steepest_uv > _TIMES_CHANCE * medians_around(_rises_uv(chance), spans)
+    stands_out = steepest_uv - medians_around(rises_uv, spans) > _TIMES_CHANCE * medians_around(
+        _rises_uv(chance), spans
+    )
     around = widened(spans, _AROUND, _AROUND)
     is_abrupt = steepest_uv > _ABRUPT_SHARE * heights_within(trace, around)
     return joined(spans[stands_out & is_abrupt & are_ocular(eogs, eeg, around, _RAPID_BAND_HZ)], 0)

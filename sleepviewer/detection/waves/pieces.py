@@ -68,8 +68,9 @@ class Piece:
 
 def sums_within(values: NDArray[Any], spans: Integers) -> Floats:
     """Return the sum of the values in each span. What lies beyond the ends counts as nothing."""
-    totals = np.append(0, np.cumsum(values, dtype=np.float64))
-    return np.diff(totals[spans.clip(0, len(values))])[:, 0]
+    inside = spans.clip(0, len(values) - 1)
+    sums = np.add.reduceat(values.astype(np.float32, copy=False), inside.ravel())[::2]
+    return np.where(inside[:, 1] > inside[:, 0], sums, 0).astype(np.float64)
 
 
 def means_within(values: NDArray[Any], spans: Integers) -> Floats:
