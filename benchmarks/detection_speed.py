@@ -21,13 +21,12 @@ def sleepviewer(path: Path) -> int:
     from sleepviewer.analysis.lab import Lab
     from sleepviewer.analysis.night import NightAnalysis
     from sleepviewer.core import Rules, Scoring, Stage
-    from sleepviewer.detection.detect import detect_events
     from sleepviewer.formats.recordings import open_recording
 
     recording = open_recording(path)
     analysis = NightAnalysis(recording, Lab(Rules(position_codes=POSITION_CODES)))
     scoring = analysis.settled(Scoring(stages=(Stage.N2,) * recording.epoch_count))
-    found = detect_events(recording, analysis.signals(), scoring)
+    found = analysis.detect(scoring)
     if found.notices:
         raise SystemExit(f"not every detector ran: {found.notices}")
     return len(found.events)

@@ -24,6 +24,7 @@ from sleepviewer.core import BREATHING_EVENTS, Event, EventType, Pass, Rules, Sc
 from sleepviewer.core.events import event_order
 from sleepviewer.detection.candidates import Candidates, offered_events
 from sleepviewer.detection.detect import detect_events
+from sleepviewer.detection.inputs import DetectorInput
 from sleepviewer.detection.merging import rivals
 from sleepviewer.formats.scorings.writing import write_scoring
 from sleepviewer.indices.spans import touches
@@ -73,7 +74,9 @@ SCORERS = {scorer.__name__: scorer for scorer in (deep_or_long, any_dip, with_sn
 def candidates_of(path: Path, model: Path | None = None) -> Candidates:
     analysis = NightAnalysis(open_recording(path), Lab(Rules(), model))
     scoring = analysis.settled(analysis.unscored())
-    return detect_events(analysis.recording, analysis.signals(), scoring, lab_model=model).candidates[Pass.BREATHING]
+    return detect_events(DetectorInput(analysis.recording, analysis.signals(), scoring, model)).candidates[
+        Pass.BREATHING
+    ]
 
 
 def simulated_test(folder: Path, seed: int, hours: float = HOURS) -> SimulatedTest:

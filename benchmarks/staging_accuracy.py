@@ -32,7 +32,7 @@ from sleepviewer.staging.inputs import StagingChannels, staging_inputs
 from sleepviewer.staging.pairings import Pairings
 from sleepviewer.staging.stager import stage_recording
 from sleepviewer.staging.usable_traces import usable_traces
-from sleepviewer.staging.workers import workers
+from sleepviewer.core.threads import thread_team
 from sleepviewer.training.classifiers import log_loss
 
 HALF_HOUR_S = 1800
@@ -97,7 +97,7 @@ def measure_night(path: Path, scoring: Path) -> None:
 
 
 def our_labels(recording: Recording, inputs: StagingChannels) -> Integers:
-    with workers() as team:
+    with thread_team() as team:
         eeg, eog = usable_traces(recording, inputs, range(recording.epoch_count), team, SILENT)
         pairings = Pairings(load_gssc(), team, recording.epoch_count)
         pairings.start(eeg[0], eog[0] if eog else None)

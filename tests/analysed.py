@@ -34,6 +34,6 @@ def detector_input(recording, scoring=None):
 def detect_events(recording, scoring, monitor=SILENT):
     """Return the detections, with the events that are then suggested."""
     night = detector_input(recording, scoring)
-    found = detect.detect_events(recording, night.signals, night.scoring, monitor)
+    found = detect.detect_events(night, monitor)
     events = NightAnalysis(recording, LAB).with_suggestions(night.scoring, found).events
     return replace(found, events=tuple(event for event in events if not event.status.by_person))

@@ -35,6 +35,7 @@ from sleepviewer.sensors.signals import Signals
 if TYPE_CHECKING:
     from sleepviewer.analysis.intervals import IndexInterval
     from sleepviewer.analysis.results import NightResults
+    from sleepviewer.detection.inputs import DetectorInput
     from sleepviewer.indices.figure import Figures
 
 _STAGING_SHARE = 0.9  # of the work; the rest finds the waves
@@ -98,6 +99,7 @@ class NightAnalysis:
         monitor: Monitor = SILENT,
         preview: Callable[[Prediction], object] | None = None,
         alpha: AlphaFinding | None = None,
+        shown_epoch: int | None = None,
     ) -> Prediction:
         """Stage the time between the lights with the lab's model, and find the waves that speak for each stage.
 
@@ -110,7 +112,15 @@ class NightAnalysis:
         weigh = alpha_weigher(self.recording, alpha)
         staging, model = monitor.part(0, _STAGING_SHARE), self.lab.model
         prediction = stage_recording(
-            self.recording, lights=lights, eeg=eeg, eog=eog, model=model, monitor=staging, preview=preview, weigh=weigh
+            self.recording,
+            lights=lights,
+            eeg=eeg,
+            eog=eog,
+            model=model,
+            monitor=staging,
+            preview=preview,
+            weigh=weigh,
+            shown_epoch=shown_epoch,
         )
         return structs.replace(prediction, waves=self.waves(rules, monitor=monitor.part(_STAGING_SHARE, 1)))
 
@@ -134,17 +144,27 @@ class NightAnalysis:
     def detect(self, scoring: Scoring, *, monitor: Monitor = SILENT) -> Detections:
         """Run the detectors, and estimate apnea from one sensor."""
         from sleepviewer.detection.detect import detect_events
-        from sleepviewer.detection.inputs import DetectorInput
         from sleepviewer.detection.one_sensor.minutes import apnea_minutes
 
-        signals = self.signals(monitor.part(0, 0.1))
-        scoring = self.settled(scoring)
-        found = detect_events(self.recording, signals, scoring, monitor.part(0.1, 0.75), self.lab.model)
+        night = self._detector_input(scoring, monitor.part(0, 0.1))
+        found = detect_events(night, monitor.part(0.1, 0.9))
         try:
-            minutes = apnea_minutes(DetectorInput(self.recording, signals, scoring), monitor.part(0.75, 1))
+            minutes = apnea_minutes(night, monitor.part(0.9, 1))
         except ModelError as error:
             return structs.replace(found, notices=(*found.notices, f"Could not estimate apnea by the minute: {error}"))
         return structs.replace(found, minutes=minutes)
+
+    def first_events(self, scoring: Scoring, *, monitor: Monitor = SILENT) -> Detections:
+        """Return the breathing events that can be shown before `detect` has run."""
+        from sleepviewer.detection.detect import first_look
+
+        return first_look(self._detector_input(scoring, monitor.part(0, 0.5)), monitor.part(0.5, 1))
+
+    def _detector_input(self, scoring: Scoring, monitor: Monitor) -> "DetectorInput":
+        from sleepviewer.detection.inputs import DetectorInput
+
+        signals = self.signals(monitor)
+        return DetectorInput(self.recording, signals, self.settled(scoring), self.lab.model)
 
     def with_suggestions(self, scoring: Scoring, detections: Detections, rejected: Sequence[Event] = ()) -> Scoring:
         """Return a settled scoring with the detectors' suggestions in place of any that it had."""

@@ -33,4 +33,4 @@ def _find(night: DetectorInput, monitor: Monitor) -> Found:
     return Found(events)
 
 
-DETECTOR = Detector("bad signal", _find)
+DETECTOR = Detector("bad signal", _find, is_in_first_look=True)

@@ -6,7 +6,7 @@ from scipy import ndimage
 from sleepviewer.core import EPOCH_S, Floats, Kind, Monitor
 from sleepviewer.detection.detections import RaisedChin
 from sleepviewer.detection.detector import Detector, Found
-from sleepviewer.detection.heartbeats import LOWEST_RATE_HZ, find_heartbeats
+from sleepviewer.detection.heartbeats import LOWEST_RATE_HZ
 from sleepviewer.detection.inputs import DetectorInput
 from sleepviewer.detection.levels import LEVEL_HZ, SLOWEST_RATE_HZ, atonic_levels, epoch_levels, fast_level
 from sleepviewer.dsp.runs import joined, runs
@@ -36,7 +36,7 @@ def _atonic_level(level: Floats) -> Floats:
 
 def _beats_s(night: DetectorInput, monitor: Monitor) -> Floats:
     ecgs = [ecg for ecg in night.of_kind(Kind.ECG) if ecg.rate_hz >= LOWEST_RATE_HZ]
-    return find_heartbeats(night.read(ecgs[0]), ecgs[0].rate_hz, monitor) if ecgs else np.empty(0)
+    return night.heartbeats_s(ecgs[0], monitor) if ecgs else np.empty(0)
 
 
 def _without_heartbeats(ratios: Floats, beats_s: Floats) -> Floats:
@@ -52,4 +52,4 @@ def _without_heartbeats(ratios: Floats, beats_s: Floats) -> Floats:
     )
 
 
-DETECTOR = Detector("R without atonia", _find, effort=2, applies=lambda study: study.type.is_staged)
+DETECTOR = Detector("R without atonia", _find, effort=2, stands_alone=True, applies=lambda study: study.type.is_staged)

@@ -25,4 +25,4 @@ def _find(night: DetectorInput, monitor: Monitor) -> Found:
     return Found([desaturation_event(fall, oximeter.label) for fall in deep_falls(oximetry, night.rules)])
 
 
-DETECTOR = Detector("desaturations", _find)
+DETECTOR = Detector("desaturations", _find, is_in_first_look=True)

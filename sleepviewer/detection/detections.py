@@ -27,6 +27,7 @@ class Detections(Struct, frozen=True, eq=False):
     bound_to_stages: bool = False  # from review format 1: the events fit only the stages that they were found under
     breath_sizes: Floats | None = None  # one a second, as a share of the baseline
     chin: RaisedChin | None = None
+    is_first_look: bool = False  # only the quick detectors have run
 
     @property
     def sought(self) -> frozenset[EventType]:
@@ -42,4 +43,4 @@ class Detections(Struct, frozen=True, eq=False):
     @property
     def are_outdated(self) -> bool:
         """Whether the detectors should run again."""
-        return self.is_outgrown or self.bound_to_stages
+        return self.is_outgrown or self.bound_to_stages or self.is_first_look

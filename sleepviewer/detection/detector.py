@@ -23,4 +23,6 @@ class Detector(NamedTuple):
     find: Callable[[DetectorInput, Monitor], Found]  # raises `ModelError` where it lacks its signals
     scored_pass: Pass | None = None  # the pass that has been looked at once it has run
     effort: float = 1  # its share of the progress bar
+    stands_alone: bool = False  # it needs no other's suggestions, and none needs its, so it runs beside them
+    is_in_first_look: bool = False  # it is quick, and its suggestions are shown while the night is being staged
     applies: Callable[[Study], bool] = lambda study: True

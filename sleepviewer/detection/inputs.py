@@ -1,15 +1,16 @@
 """What detectors read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from msgspec import structs
 
-from sleepviewer.core import Derivation, Flags, Floats, Kind, Recording, Rules, Scoring
+from sleepviewer.core import Derivation, Flags, Floats, Kind, Monitor, Recording, Rules, Scoring
 from sleepviewer.core.derivations import standard_derivations
 from sleepviewer.core.recording import sample_at
+from sleepviewer.detection.heartbeats import find_heartbeats
 from sleepviewer.dsp.runs import runs
 from sleepviewer.indices.children import shortest_event_s
 from sleepviewer.indices.timeline import Timeline
@@ -22,6 +23,7 @@ class DetectorInput:
     signals: Signals
     scoring: Scoring  # with a person's events, and what the earlier detectors have suggested
     lab_model: Path | None = None  # a folder that `train` wrote
+    found_heartbeats_s: dict[Derivation, Floats] = field(default_factory=dict)  # shared with its copies
 
     @cached_property
     def rules(self) -> Rules:
@@ -49,3 +51,9 @@ class DetectorInput:
         for start_s, stop_s in runs(~self.valid(derivation)).tolist():
             samples[sample_at(start_s, derivation.rate_hz) : sample_at(stop_s, derivation.rate_hz)] = np.nan
         return samples
+
+    def heartbeats_s(self, ecg: Derivation, monitor: Monitor) -> Floats:
+        """Return the time of each beat. They are found once."""
+        if ecg not in self.found_heartbeats_s:
+            self.found_heartbeats_s[ecg] = find_heartbeats(self.read(ecg), ecg.rate_hz, monitor)
+        return self.found_heartbeats_s[ecg]

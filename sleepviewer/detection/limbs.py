@@ -132,4 +132,4 @@ def _flicker_uv(samples_uv: Floats) -> float:
     return float(steps_uv.min()) / 2 if len(steps_uv) else 0
 
 
-DETECTOR = Detector("limb movements", _find, Pass.LIMBS, effort=2)
+DETECTOR = Detector("limb movements", _find, Pass.LIMBS, effort=2, stands_alone=True)

@@ -69,4 +69,4 @@ def _find(night: DetectorInput, monitor: Monitor) -> Found:
     return Found(events)
 
 
-DETECTOR = Detector("snoring", _find)
+DETECTOR = Detector("snoring", _find, stands_alone=True)

@@ -7,7 +7,18 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from sleepviewer.analysis.night import NightAnalysis
-from sleepviewer.core import SLEEP_STAGES, Floats, Kind, ModelError, Monitor, Prediction, Study, StudyType
+from sleepviewer.core import (
+    SLEEP_STAGES,
+    FLOW_KINDS,
+    Floats,
+    Kind,
+    ModelError,
+    Monitor,
+    Pass,
+    Prediction,
+    Study,
+    StudyType,
+)
 from sleepviewer.core.ages import is_infant
 from sleepviewer.core.derivations import standard_derivations
 from sleepviewer.core.estimate import OneSensorEstimate
@@ -103,7 +114,7 @@ class BackgroundAnalysis(QObject):
         self._channels = eeg, eog
         analysis = NightAnalysis(review.corrected_recording, review.analysis.lab)
         study, alpha = review.study, review.manual.entries.alpha
-        work = partial(analysis.stage, study.lights, eeg, eog, rules=study.rules, alpha=alpha)
+        work = partial(analysis.stage, study.lights, eeg, eog, rules=study.rules, alpha=alpha, shown_epoch=review.epoch)
         preview = None if review.prediction else partial(take, first_look=True)
         self._jobs.start("staging", BackgroundJob(work, take, failed, "Staging", preview, apart=True))
 
@@ -205,11 +216,19 @@ class BackgroundAnalysis(QObject):
         stages = set(map(review.stage_of, review.counted_epochs))
         return not review.prediction and None not in stages and not stages.isdisjoint(SLEEP_STAGES)
 
-    def _detect_if_due(self) -> None:
+    @property
+    def _detection_is_due(self) -> bool:
         found = self._state.review.detections
         if self._state.review.study.type.has_naps and not found:
-            return  # naps are scored for their stages; events are suggested on request
-        if self._takes_suggestions and (not found or found.are_outdated) and own_settings().detect_after_staging:
+            return False  # naps are scored for their stages; events are suggested on request
+        return self._takes_suggestions and (not found or found.are_outdated) and own_settings().detect_after_staging
+
+    @property
+    def _is_waiting_for_models(self) -> bool:
+        return "staging" in self._jobs or "detection" in self._jobs
+
+    def _detect_if_due(self) -> None:
+        if self._detection_is_due:
             self.detect()
 
     def _find_waves_if_due(self) -> None:
@@ -230,13 +249,30 @@ class BackgroundAnalysis(QObject):
         self._jobs.start("waves", BackgroundJob(work, take, failed, "Finding waves", apart=True))
 
     def _detect_again(self) -> None:
-        if self._takes_suggestions and (self._state.review.detections or "detection" in self._jobs):
+        found = self._state.review.detections
+        if found and found.is_first_look and "staging" in self._jobs:
+            return  # it follows the staging anyway
+        if self._takes_suggestions and (found or "detection" in self._jobs):
             self.detect()
 
     def _take_signals(self, signals: Signals) -> None:
         self.signals = signals
         self.changed.emit()
+        self._find_first_events()
         self._count()
+
+    def _find_first_events(self) -> None:
+        """Breathing needs no stages, so its suggestions need not wait for them. The sensors are read, so it is quick."""
+        review = self._state.review
+        has_flow = self.signals and self.signals.of_kinds(FLOW_KINDS)
+
+        def take(found: Detections) -> None:
+            if self._takes_suggestions and not review.detections and Pass.BREATHING in found.passes:
+                review.set_detections(found)
+
+        if has_flow and self._detection_is_due and self._is_waiting_for_models and not review.detections:
+            work = partial(review.analysis.first_events, review.scoring())
+            self._jobs.start("first events", BackgroundJob(work, take, lambda _: None))  # `detect` will say why
 
     def _judge_sensors(self, signals: Signals) -> None:
         """Read the fast sensors once, so that nothing waits for them later."""

@@ -16,6 +16,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from threadpoolctl import threadpool_limits
 
 from sleepviewer.core import SILENT, Floats, ModelError, Monitor
+from sleepviewer.core.threads import thread_team, wait_for
 from sleepviewer.models.bundles import GRAPHS
 from sleepviewer.models.probabilities import sigmoid
 
@@ -32,7 +33,6 @@ _WINDOW = _BLOCK + _TAPS - 1
 _CONTEXT = 36 * _STRIDE  # a little more than the network sees on each side
 _PIECE = 1024 * _STRIDE
 _CACHED_VALUES = 2**18
-_MOST_THREADS = 4
 
 
 class ArrayPlace(NamedTuple):
@@ -94,19 +94,10 @@ class ArousalNetwork:
             first = max(start - _CONTEXT, 0)
             return self._run(padded[first : start + _PIECE + _CONTEXT])[start - first :][:_PIECE]
 
-        starts = range(0, len(padded), _PIECE)
-        pieces: list[Floats] = []
-        # The products are too small for BLAS to share out well, so each thread takes whole pieces.
-        with threadpool_limits(1, "blas") as limits:
-            allowed = limits.get_original_num_threads()["blas"] or os.cpu_count() or 1
-            pool = ThreadPoolExecutor(min(allowed, _MOST_THREADS))
-            try:
-                for done in pool.map(piece, starts):
-                    monitor.step(len(pieces) / len(starts), "Finding arousals")
-                    pieces.append(done)
-            finally:
-                pool.shutdown(cancel_futures=True)
-        return np.concatenate(pieces)[: len(signals)]
+        with thread_team() as team:
+            pieces = [team.submit(piece, start) for start in range(0, len(padded), _PIECE)]
+            wait_for(pieces, monitor, "Finding arousals")
+        return np.concatenate([each.result() for each in pieces])[: len(signals)]
 
     def _run(self, signals: Floats) -> Floats:
         pairs = zip(self._layers[::2], self._layers[1::2], strict=True)

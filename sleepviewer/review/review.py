@@ -218,7 +218,12 @@ class Review(SignableReview):
         """Take what the models found for another review of the night, where this one has nothing of theirs yet."""
         if other.prediction and not other.first_look and not self.prediction:
             self.set_prediction(other.prediction)
-        if other.detections and not self.detections and other.entries.study == self.study:
+        if (
+            other.detections
+            and not other.detections.is_first_look
+            and not self.detections
+            and other.entries.study == self.study
+        ):
             self.set_detections(other.detections)
 
     def set_adapted(self, learning_input: LearningInput, adapted: "AdaptedPrediction") -> None:

@@ -13,7 +13,7 @@ from sleepviewer.staging.inputs import StagingChannels, staging_inputs
 from sleepviewer.staging.spectral_inputs import PROFILE_COLUMNS, means_around, profiles, spectral_inputs
 from sleepviewer.staging.spectral_models import shipped_spectral_models
 from sleepviewer.staging.traces import start_reading
-from sleepviewer.staging.workers import wait_for, workers
+from sleepviewer.core.threads import wait_for, thread_team
 
 _REGIONS = {"central": "C|FC", "frontal": "F|AF", "occipital": "O|P|I", "other": ""}
 _LOG_SCALE = 4  # brings log probabilities to about the range of probabilities, so that one penalty suits both
@@ -70,7 +70,7 @@ def region_of(derivation: Derivation) -> str:
 
 
 def _features(recording: Recording, derivation: Derivation, epochs: range, monitor: Monitor) -> Floats:
-    with workers() as team:
+    with thread_team() as team:
         trace, tasks = start_reading(recording, derivation, epochs, team)
         wait_for(tasks, monitor, "Reading the EEG")
     return channel_features(trace.unfiltered())

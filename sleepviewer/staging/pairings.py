@@ -14,7 +14,7 @@ from sleepviewer.core import Flags, Floats, Integers
 from sleepviewer.models.gssc import ENCODED_VALUES, Gssc, Reading
 from sleepviewer.models.gssc_encoder import Encoder
 from sleepviewer.staging.traces import Piece, StagingSignal, unbroken_stretches
-from sleepviewer.staging.workers import StagingThreads
+from sleepviewer.core.threads import Team
 
 _EPOCHS_AT_ONCE = 256
 # EEG alone is a safeguard against a misleading EOG, but sees less.
@@ -31,7 +31,7 @@ class Pairing(NamedTuple):
 
 class _Encoding:
     def __init__(
-        self, trace: StagingSignal, encoder: Encoder, team: StagingThreads, best: "_Encoding | None", wanted: Flags
+        self, trace: StagingSignal, encoder: Encoder, team: Team, best: "_Encoding | None", wanted: Flags
     ) -> None:
         self._best = best
         self.used = trace.used
@@ -62,7 +62,7 @@ class _Encoding:
 class Pairings:
     """Starts the work in the order in which it is asked for, so the best channels must come first."""
 
-    def __init__(self, gssc: Gssc, team: StagingThreads, epochs: Sequence[int]) -> None:
+    def __init__(self, gssc: Gssc, team: Team, epochs: Sequence[int]) -> None:
         self._stretches = unbroken_stretches(epochs)
         self._gssc, self._team = gssc, team
         self._encodings: dict[StagingSignal, _Encoding] = {}

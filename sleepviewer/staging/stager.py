@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,10 +28,11 @@ from sleepviewer.models import gssc
 from sleepviewer.staging.ensemble import MemberVotes, Verdict, ensemble_verdict, member_votes
 from sleepviewer.staging.inputs import StagingChannels, staging_inputs
 from sleepviewer.staging.lab_model import lacks_staging, read_lab_model
+from sleepviewer.staging.nearby import nearby_epochs
 from sleepviewer.staging.pairings import Pairings, paired
 from sleepviewer.staging.traces import StagingSignal, covered
 from sleepviewer.staging.usable_traces import usable_traces
-from sleepviewer.staging.workers import wait_for, workers
+from sleepviewer.core.threads import wait_for, thread_team
 
 MODEL_NAME = f"Sleepviewer {__version__} ensemble with {gssc.NAME}"
 MOST_HOURS = 240
@@ -50,16 +52,20 @@ def stage_recording(
     monitor: Monitor = SILENT,
     preview: Callable[[Prediction], object] | None = None,
     weigh: Callable[[Prediction, Sequence[Derivation]], Prediction] | None = None,
+    shown_epoch: int | None = None,
 ) -> Prediction:
     """Stage every whole epoch between the lights. Raises `ModelError` where that cannot be done.
 
     `eeg` and `eog` name channels in place of the automatic choice, and `model` is a folder that `train` wrote. Where
     there are several channels, `preview` gets a first hypnogram from the best one while the others are still running.
+    Before that, it gets the epochs around `shown_epoch`.
     `weigh` adds other evidence to the default's answer before a lab's model corrects it, and is told the named EEG.
     """
     lab = read_lab_model(model) if model and not lacks_staging(model) else None
     inputs = staging_inputs(recording, eeg, eog)
     epochs = _staged_epochs(recording, lights)
+    if preview and shown_epoch is not None:
+        _preview_nearby(recording, inputs, *nearby_epochs(epochs, shown_epoch), preview)
     default_done = 0.85 if lab else 1
     prediction = _default_prediction(recording, inputs, epochs, monitor.part(0, default_done), preview)
     named_eeg = inputs.eeg if eeg else ()
@@ -106,7 +112,7 @@ def _default_prediction(
     monitor: Monitor,
     preview: Callable[[Prediction], object] | None,
 ) -> Prediction:
-    with workers() as team:
+    with thread_team() as team:
         networks = team.submit(gssc.load_gssc)
         eeg, eog = usable_traces(recording, inputs, epochs, team, monitor.part(0, _READING_SHARE))
 
@@ -120,6 +126,29 @@ def _default_prediction(
         votes = team.submit(member_votes, recording, epochs, used_eeg, used_eog, team.monitor)
         verdict = _verdict(pairings, used_eeg, used_eog, votes, monitor.part(_READING_SHARE, 1), show)
     return _prediction(recording, epochs, verdict, eeg, eog)
+
+
+def _preview_nearby(
+    recording: Recording,
+    inputs: StagingChannels,
+    nearby: Sequence[int],
+    read: Sequence[int],
+    preview: Callable[[Prediction], object],
+) -> None:
+    if not nearby:
+        return
+    with thread_team() as team, suppress(ModelError):  # the whole night will tell what is wrong
+        networks = team.submit(gssc.load_gssc)
+        eeg, _ = usable_traces(recording, StagingChannels(inputs.eeg[:2], ()), read, team, SILENT)
+        best = eeg[0]
+        best.used &= np.isin(read, nearby)
+        if best.used.any():
+            votes = team.submit(member_votes, recording, read, [best], [], team.monitor)
+            pairings = Pairings(networks.result(), team, read)
+            pairings.start(best, None)
+            verdict = ensemble_verdict([pairings.results[0].result()], votes.result())
+            first = _preview(recording, read, verdict, [best])
+            preview(replace(first, unscorable=np.zeros_like(first.unscorable), notices=()))
 
 
 def _verdict(

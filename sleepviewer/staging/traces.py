@@ -14,7 +14,7 @@ from sleepviewer.dsp.resampling import resampled
 from sleepviewer.models.gssc import BAND_HZ, SAMPLES_PER_EPOCH
 from sleepviewer.sensors.signal_loss import FAST_HZ, lost_epochs
 from sleepviewer.staging.features import EPOCH_SAMPLES
-from sleepviewer.staging.workers import StagingThreads
+from sleepviewer.core.threads import Team
 
 _EPOCHS_AT_ONCE = 30  # with one more on each side, a quick length for the FFT
 _MOST_KEPT_EPOCHS = 1500  # a longer recording is read twice, so that its memory stays near that of a night
@@ -80,7 +80,7 @@ def covered(traces: Sequence[StagingSignal]) -> Flags:
 
 
 def start_reading(
-    recording: Recording, derivation: Derivation, epochs: Sequence[int], team: StagingThreads
+    recording: Recording, derivation: Derivation, epochs: Sequence[int], team: Team
 ) -> tuple[StagingSignal, list[Future[None]]]:
     """Return a trace, and the tasks that are filling it."""
     count = len(epochs)

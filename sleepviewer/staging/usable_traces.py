@@ -9,14 +9,14 @@ from sleepviewer.core import Derivation, Flags, ModelError, Monitor, Recording
 from sleepviewer.sensors.signal_loss import FLAT_UV, noisy_epochs
 from sleepviewer.staging.inputs import StagingChannels
 from sleepviewer.staging.traces import EpochReader, StagingSignal, covered, start_reading
-from sleepviewer.staging.workers import StagingThreads, wait_for
+from sleepviewer.core.threads import Team, wait_for
 
 _CONTEXT_EPOCHS = 10  # that a reserve channel stages on each side of where it is needed
 _STEP = "Reading the signals"
 
 
 def usable_traces(
-    recording: Recording, inputs: StagingChannels, epochs: Sequence[int], team: StagingThreads, monitor: Monitor
+    recording: Recording, inputs: StagingChannels, epochs: Sequence[int], team: Team, monitor: Monitor
 ) -> tuple[list[StagingSignal], list[StagingSignal]]:
     """Return the EEG and the EOG, each with the most complete first. Reserve EEG is included where it is needed."""
 

@@ -129,4 +129,4 @@ def _explained(reduction: Reduction, links: Links, rules: Rules) -> Event:
     return replace(reduction.event, reason="; ".join(findings))
 
 
-DETECTOR = Detector("breathing events", with_lab_ranking(_find), Pass.BREATHING, effort=2)
+DETECTOR = Detector("breathing events", with_lab_ranking(_find), Pass.BREATHING, effort=2, is_in_first_look=True)

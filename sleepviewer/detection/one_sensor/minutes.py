@@ -7,7 +7,7 @@ import numpy as np
 from sleepviewer.core import EPOCH_S, SILENT, Flags, Kind, Monitor, Stage
 from sleepviewer.core.estimate import class_within
 from sleepviewer.core.prediction import ApneaMinutes
-from sleepviewer.detection.heartbeats import LOWEST_RATE_HZ, find_heartbeats
+from sleepviewer.detection.heartbeats import LOWEST_RATE_HZ
 from sleepviewer.detection.inputs import DetectorInput
 from sleepviewer.detection.one_sensor.features import minute_inputs
 from sleepviewer.detection.one_sensor.index import ECG_FIT, SPO2_FIT, falls_per_hour
@@ -79,7 +79,7 @@ def _trace(night: DetectorInput, sensor: ApneaSensor, minutes: int, monitor: Mon
     best, most = None, 0
     for channel in night.of_kind(Kind.ECG):
         if most < _GOOD_ENOUGH * minutes and channel.rate_hz >= LOWEST_RATE_HZ:
-            beats_s = find_heartbeats(night.read(channel), channel.rate_hz, monitor.part(0, 0.9))
+            beats_s = night.heartbeats_s(channel, monitor.part(0, 0.9))
             trace = interval_trace(Intervals.between(beats_s), minutes)
             if trace.known_minutes.sum() > most:
                 best, most = trace, int(trace.known_minutes.sum())

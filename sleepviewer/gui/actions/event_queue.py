@@ -131,8 +131,12 @@ def accept_the_rest(context: Context) -> None:
     """Accept the pass's remaining suggestions at once, and mark it complete."""
     state, review, which = context.state, context.review, context.state.display.current_pass
     review.require_writable()
-    if "detection" in context.services.jobs:
+    is_first_look = review.detections is not None and review.detections.is_first_look
+    if "detection" in context.services.jobs or (is_first_look and "staging" in context.services.jobs):
         context.say("The events are still being looked for, so nothing is accepted yet.")
+    elif is_first_look:
+        context.services.analysis.detect()
+        context.say("Only a first search had been made, so nothing is accepted yet. The full one has begun.")
     elif not review.was_searched(which) and not any(event.type in PASS_TYPES[which] for event in review.events):
         _accept_without_completing(context)
     else:

@@ -59,7 +59,9 @@ def breathing_example(
     unscored = replace(scoring, events=notes, completed=frozenset(), detected=frozenset(), signature=None)
     night = DetectorInput(recording, signals, analysis.settled(analysis.with_night_marks(unscored, tell=False)))
     traces, timeline = breathing_traces(night), night.timeline
-    candidates = detect_events(recording, signals, night.scoring, monitor.part(0.2, 1)).candidates.get(Pass.BREATHING)
+    candidates = detect_events(DetectorInput(recording, signals, night.scoring), monitor.part(0.2, 1)).candidates.get(
+        Pass.BREATHING
+    )
     if not candidates:
         raise ModelError("the detector found no breathing candidates in it")
     counted = timeline.counted if timeline.has_time else np.ones(timeline.length, bool)
