@@ -23,6 +23,7 @@ from sklearn.metrics import roc_auc_score
 
 from sleepviewer import open_recording
 from sleepviewer.core import EPOCH_S, SILENT, Floats, Integers, Lights, Recording
+from sleepviewer.core.threads import thread_team
 from sleepviewer.dsp.resampling import resampled
 from sleepviewer.formats.scorings.reading import read_scoring
 from sleepviewer.indices.concordance import confusion_matrix, kappa, stage_codes
@@ -32,7 +33,6 @@ from sleepviewer.staging.inputs import StagingChannels, staging_inputs
 from sleepviewer.staging.pairings import Pairings
 from sleepviewer.staging.stager import stage_recording
 from sleepviewer.staging.usable_traces import usable_traces
-from sleepviewer.core.threads import thread_team
 from sleepviewer.training.classifiers import log_loss
 
 HALF_HOUR_S = 1800

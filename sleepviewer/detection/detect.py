@@ -6,21 +6,19 @@ from dataclasses import replace
 from itertools import chain
 
 from msgspec import structs
-from pathlib import Path
 
-from sleepviewer.core import SILENT, Cancelled, Event, Monitor, Pass, Recording, Scoring, Status
+from sleepviewer.core import SILENT, Cancelled, Monitor, Status
 from sleepviewer.core.errors import SleepviewerError, describe
 from sleepviewer.core.events import event_order
+from sleepviewer.core.threads import thread_team, wait_for
 from sleepviewer.detection import arousals, bad_signal, breath_sizes, chin, desaturations, limbs, positions, snoring
 from sleepviewer.detection.breathing import events as breathing
 from sleepviewer.detection.breathing import periodic
-from sleepviewer.detection.candidates import Candidates, offered_events
+from sleepviewer.detection.candidates import offered_events
 from sleepviewer.detection.detections import Detections
-from sleepviewer.core.threads import thread_team, wait_for
 from sleepviewer.detection.detector import Detector, Found
 from sleepviewer.detection.inputs import DetectorInput
 from sleepviewer.detection.merging import new_suggestions
-from sleepviewer.sensors.signals import Signals
 
 # Each sees what those before it found, unless it stands alone.
 DETECTORS = [

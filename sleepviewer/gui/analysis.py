@@ -8,8 +8,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from sleepviewer.analysis.night import NightAnalysis
 from sleepviewer.core import (
-    SLEEP_STAGES,
     FLOW_KINDS,
+    SLEEP_STAGES,
     Floats,
     Kind,
     ModelError,
@@ -262,7 +262,7 @@ class BackgroundAnalysis(QObject):
         self._count()
 
     def _find_first_events(self) -> None:
-        """Breathing needs no stages, so its suggestions need not wait for them. The sensors are read, so it is quick."""
+        """Breathing needs no stages, and is quickly judged once the sensors are read."""
         review = self._state.review
         has_flow = self.signals and self.signals.of_kinds(FLOW_KINDS)
 

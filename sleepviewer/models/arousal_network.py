@@ -4,8 +4,6 @@ It is a U-Net of 21-tap convolutions. Run in the frequency domain, they give the
 """
 
 import hashlib
-import os
-from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +11,6 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from threadpoolctl import threadpool_limits
 
 from sleepviewer.core import SILENT, Floats, ModelError, Monitor
 from sleepviewer.core.threads import thread_team, wait_for

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sleepviewer.core import SILENT, Derivation, Floats, Monitor, Prediction, Recording
+from sleepviewer.core.threads import thread_team, wait_for
 from sleepviewer.models.probabilities import log_probabilities
 from sleepviewer.staging.features import channel_features
 from sleepviewer.staging.inputs import StagingChannels, staging_inputs
 from sleepviewer.staging.spectral_inputs import PROFILE_COLUMNS, means_around, profiles, spectral_inputs
 from sleepviewer.staging.spectral_models import shipped_spectral_models
 from sleepviewer.staging.traces import start_reading
-from sleepviewer.core.threads import wait_for, thread_team
 
 _REGIONS = {"central": "C|FC", "frontal": "F|AF", "occipital": "O|P|I", "other": ""}
 _LOG_SCALE = 4  # brings log probabilities to about the range of probabilities, so that one penalty suits both

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sleepviewer.core import Flags, Floats, Integers
+from sleepviewer.core.threads import Team
 from sleepviewer.models.gssc import ENCODED_VALUES, Gssc, Reading
 from sleepviewer.models.gssc_encoder import Encoder
-from sleepviewer.staging.traces import Piece, StagingSignal, unbroken_stretches
-from sleepviewer.core.threads import Team
+from sleepviewer.staging.traces import SignalPiece, StagingSignal, unbroken_stretches
 
 _EPOCHS_AT_ONCE = 256
 # EEG alone is a safeguard against a misleading EOG, but sees less.
@@ -41,7 +41,7 @@ class _Encoding:
         self._values = np.empty((np.count_nonzero(self._own), ENCODED_VALUES), np.float32)
         spread_uv = trace.spread_uv()
 
-        def encode(rows: slice, piece: Piece) -> None:
+        def encode(rows: slice, piece: SignalPiece) -> None:
             own = self._own[rows]
             self._values[self._places[rows][own]] = encoder(piece.filtered()[own] / spread_uv)
 

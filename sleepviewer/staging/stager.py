@@ -32,7 +32,6 @@ from sleepviewer.staging.nearby import nearby_epochs
 from sleepviewer.staging.pairings import Pairings, paired
 from sleepviewer.staging.traces import StagingSignal, covered
 from sleepviewer.staging.usable_traces import usable_traces
-from sleepviewer.core.threads import wait_for, thread_team
 
 MODEL_NAME = f"Sleepviewer {__version__} ensemble with {gssc.NAME}"
 MOST_HOURS = 240

@@ -10,11 +10,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from sleepviewer.core import EPOCH_S, Derivation, Flags, Floats, Recording
+from sleepviewer.core.threads import Team
+from sleepviewer.dsp.filters import bridged
 from sleepviewer.dsp.resampling import resampled
 from sleepviewer.models.gssc import BAND_HZ, SAMPLES_PER_EPOCH
 from sleepviewer.sensors.signal_loss import FAST_HZ, lost_epochs
 from sleepviewer.staging.features import EPOCH_SAMPLES
-from sleepviewer.core.threads import Team
 
 _EPOCHS_AT_ONCE = 30  # with one more on each side, a quick length for the FFT
 _MOST_KEPT_EPOCHS = 1500  # a longer recording is read twice, so that its memory stays near that of a night
@@ -24,7 +25,7 @@ _ARTEFACT_UV = 250
 _ARTEFACT_TIMES_TYPICAL = 6
 
 
-class Piece:
+class SignalPiece:
     """Some epochs that follow one another. A long recording's samples are not kept."""
 
     def __init__(self, source: "EpochReader", epochs: range, *, is_kept: bool) -> None:
@@ -35,7 +36,7 @@ class Piece:
         """Return the samples with an epoch more on each side, and which of its own epochs have a signal."""
         samples, lost = self._source.read(range(self._epochs.start - 1, self._epochs.stop + 1))
         samples[lost] = np.nan
-        return (np.zeros_like(samples) if lost.all() else _bridged(samples)), ~lost[1:-1]
+        return (np.zeros_like(samples) if lost.all() else bridged(samples.ravel()).reshape(samples.shape)), ~lost[1:-1]
 
     def filtered(self, samples: Floats | None = None) -> Floats:
         """Return a row for each epoch as GSSC takes it, but in µV. `samples` saves a `read` whose result is at hand."""
@@ -56,7 +57,7 @@ class StagingSignal:
     amplitude_uv: Floats  # root mean square; NaN where the signal is lost or noisy
     fast_share: Floats  # of the power, above FAST_HZ; NaN where the signal is lost
     used: Flags
-    pieces: list[tuple[slice, Piece]]
+    pieces: list[tuple[slice, SignalPiece]]
 
     def unfiltered(self) -> Floats:
         """Return the samples as the spectral members take them; NaN in the epochs that are not used."""
@@ -95,7 +96,7 @@ def start_reading(
     for stretch in unbroken_stretches(epochs):
         for first in range(stretch.start, stretch.stop, _EPOCHS_AT_ONCE):
             stop = min(first + _EPOCHS_AT_ONCE, stretch.stop)
-            piece = Piece(source, range(epochs[first], epochs[stop - 1] + 1), is_kept=count <= _MOST_KEPT_EPOCHS)
+            piece = SignalPiece(source, range(epochs[first], epochs[stop - 1] + 1), is_kept=count <= _MOST_KEPT_EPOCHS)
             trace.pieces.append((slice(first, stop), piece))
     return trace, [team.submit(_measure, trace, rows, piece) for rows, piece in trace.pieces]
 
@@ -137,7 +138,7 @@ class EpochReader:
         return samples.reshape(len(epochs), length)
 
 
-def _measure(trace: StagingSignal, rows: slice, piece: Piece) -> None:
+def _measure(trace: StagingSignal, rows: slice, piece: SignalPiece) -> None:
     samples, used = piece.read()
     trace.used[rows] = used
     power = np.abs(np.fft.rfft(piece.filtered(samples), norm="forward")) ** 2
@@ -149,14 +150,6 @@ def _measure(trace: StagingSignal, rows: slice, piece: Piece) -> None:
 def _at_length(samples: Floats, length: int, gains: Floats | None = None) -> Floats:
     """Resample each row to a length, and drop the first and the last."""
     return resampled(samples.ravel(), len(samples) * length, gains).reshape(len(samples), length)[1:-1]
-
-
-def _bridged(samples: Floats) -> Floats:
-    """Draw a line through what is missing: a step would ring into the epochs beside it."""
-    missing = ~np.isfinite(samples)
-    if missing.any():
-        samples[missing] = np.interp(np.flatnonzero(missing), np.flatnonzero(~missing), samples[~missing])
-    return samples
 
 
 @cache

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from sleepviewer.core import Derivation, Flags, ModelError, Monitor, Recording
+from sleepviewer.core.threads import Team, wait_for
 from sleepviewer.sensors.signal_loss import FLAT_UV, noisy_epochs
 from sleepviewer.staging.inputs import StagingChannels
 from sleepviewer.staging.traces import EpochReader, StagingSignal, covered, start_reading
-from sleepviewer.core.threads import Team, wait_for
 
 _CONTEXT_EPOCHS = 10  # that a reserve channel stages on each side of where it is needed
 _STEP = "Reading the signals"
