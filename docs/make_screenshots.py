@@ -186,17 +186,20 @@ def show_reading(tour: Tour, path: Path) -> None:
 def show_worklist(tour: Tour, folder: Path) -> None:
     """List short simulated studies of five patients, in every state."""
     studies = (
-        (1, "2025-11-03", write_simulated_night, "final"),
-        (2, "2026-02-16", write_simulated_home_test, "final"),
-        (3, "2026-02-17", write_simulated_night, "returned"),
-        (1, "2026-02-24", write_simulated_night, "scored"),
-        (4, "2026-03-02", write_simulated_night, "in review"),
-        (5, "2026-03-03", write_simulated_home_test, "new"),
+        (1, "2025-11-03", "final"),
+        (2, "2026-02-16", "final"),
+        (3, "2026-02-17", "returned"),
+        (1, "2026-02-24", "scored"),
+        (4, "2026-03-02", "in review"),
+        (5, "2026-03-03", "new"),
     )
-    for seed, (patient, day, write, state) in enumerate(studies):
+    for seed, (patient, day, state) in enumerate(studies):
         path = folder / day[:7] / f"study-{seed + 1}.edf"
         path.parent.mkdir(parents=True, exist_ok=True)
-        truth = write(path, hours=2, seed=seed)
+        if state == "new":
+            write_simulated_home_test(path)
+        else:
+            truth = write_simulated_night(path, hours=2 + seed / 2, seed=seed)
         date = dt.date.fromisoformat(day)
         with path.open("r+b") as file:
             who, long_date = f"D-10{patient} X X Demo_patient_{patient}", f"{date:%d-%b-%Y}".upper()

@@ -23,6 +23,8 @@ from sleepviewer.review.listing.query import Query, StudyList
 
 _FIRST_ROWS = 40  # a thread has them at once; a process reads the rest, and leaves the keys alone
 _WIDEST_PX = 230
+# Columns are fitted to the first rows, which may all be empty.
+_NARROWEST_PX = {"date": 86, "patient": 150, "id": 80, "type": 82, "state": 82, "index": 130, "physician": 100}
 _last_queries: dict[Path, Query] = {}  # so that a scorer comes back from a study to the list as they left it
 
 
@@ -68,8 +70,7 @@ class Worklist(QWidget):
         for line in (self.summary, self.note):
             line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.table.verticalHeader().setDefaultSectionSize(28)
-        self.table.horizontalHeader().setMinimumSectionSize(72)
-        self.table.horizontalHeader().setMaximumSectionSize(4 * _WIDEST_PX)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 16, 20, 8)
         layout.setSpacing(10)
@@ -89,7 +90,7 @@ class Worklist(QWidget):
         self.same_patient.clicked.connect(self._narrow_to_patient)
         self.destroyed.connect(partial(self._context.jobs.cancel, self._job_name))
         keys = {"Ctrl+F": self._begin_search, "Escape": self._show_all, "F5": self.refresh}
-        for key, act in {**keys, "Ctrl+H": self.same_patient.click}.items():
+        for key, act in {**keys, "Ctrl+L": self.same_patient.click}.items():
             QShortcut(QKeySequence(key), self, act)
         for number in range(9):
             QShortcut(QKeySequence(f"Alt+{number + 1}"), self, partial(self._sort, number))
@@ -129,8 +130,9 @@ class Worklist(QWidget):
         rows = self._studies.shown(self._query)
         self._is_updating = True
         self.table.set_rows(rows)
-        for column in range(len(COLUMNS) - 1):
-            self.table.setColumnWidth(column, min(self.table.columnWidth(column) + 10, _WIDEST_PX))
+        for column, key in enumerate(list(COLUMNS)[:-1]):
+            fitting_px = min(self.table.columnWidth(column) + 12, _WIDEST_PX)
+            self.table.setColumnWidth(column, max(fitting_px, _NARROWEST_PX.get(key, 0)))
         self.table.mark_sorted(list(COLUMNS).index(self._query.sort_by), descending=self._query.descending)
         self.table.setAutoScroll(False)  # rows that arrive must not undo the user's scrolling
         self.table.selectRow(next((at for at, row in enumerate(rows) if row.entry.file == self._chosen_file), 0))

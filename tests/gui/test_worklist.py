@@ -18,7 +18,7 @@ def test_the_worklist_is_searched_sorted_narrowed_and_opened_by_keys(technician,
     page = at.window.centralWidget()
     at.wait(lambda: page.summary.text() == "2 new, 1 scored")
     assert files(page) == ["2025/c.edf", "2024/b.edf", "2023/a.edf"]
-    at.press("Ctrl+H")
+    at.press("Ctrl+L")
     assert files(page) == ["2025/c.edf", "2023/a.edf"]
     at.press("Esc", "Alt+1")
     assert files(page) == ["2023/a.edf", "2024/b.edf", "2025/c.edf"]

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from sleepviewer.analysis.results import NightResults
 from sleepviewer.analysis.signing import figures_to_sign
-from sleepviewer.analysis.summaries import SUMMARY_FIGURES, summary_figures, summary_of
+from sleepviewer.analysis.summaries import SUMMARY_FIGURES, main_index, summary_figures, summary_of
 from sleepviewer.core import StudyType
 from sleepviewer.core.summary import StudySummary
 from sleepviewer.report.layout.document import Block, Cell, Heading, Table, Text
-from sleepviewer.report.one_night.wording import marked
+from sleepviewer.report.one_night.wording import marked, starred
 
 _MOST_SHOWN = 4
 _ABSENT = "–"
@@ -23,7 +23,7 @@ def earlier_studies_table(results: NightResults) -> Iterator[Block]:
     studies = [*earlier[-_MOST_SHOWN:], this]
     rows = [["Study", *map(_type_name, studies)], ["Rules", *map(_rules, studies)], *_figure_rows(studies)]
     if any(study.severity for study in studies):
-        rows.append(["Class", *((study.severity or _ABSENT).capitalize() for study in studies)])
+        rows.append(["Class", *map(_severity, studies)])
     yield Heading("Earlier studies")
     yield Table(
         ["", *(str(study.date) for study in studies[:-1]), "This study"],
@@ -42,13 +42,21 @@ def _rules(study: StudySummary) -> str:
     return age_group if study.type.has_naps else f"{age_group}, {study.hypopnea_rule}"
 
 
+def _severity(study: StudySummary) -> str:
+    return starred(study.severity.capitalize(), main_index(study).figure.provisional) if study.severity else _ABSENT
+
+
 def _figure_rows(studies: list[StudySummary]) -> Iterator[list[str]]:
+    """A main index has its row even where it was withheld."""
+    main_keys = {main_index(study).figure.key for study in studies}
     for name in SUMMARY_FIGURES:
         by_study = [summary_figures(study, name) for study in studies]
-        known = [figure for figures in by_study for figure in figures if figure.value is not None]
-        if known:
-            unit = "per hour" if known[0].unit == "/h" else known[0].unit
-            label = f"{known[0].label}, {unit}" if unit else known[0].label
+        shown = [
+            figure for figures in by_study for figure in figures if figure.value is not None or figure.key in main_keys
+        ]
+        if shown:
+            unit = "per hour" if shown[0].unit == "/h" else shown[0].unit
+            label = f"{shown[0].label}, {unit}" if unit else shown[0].label
             yield [label, *(" / ".join(map(marked, figures)) or _ABSENT for figures in by_study)]
 
 
