@@ -234,6 +234,8 @@ class Window(QMainWindow):
     def set_scorer(self, name: str) -> None:
         """Name the scorer of the reviews that are opened from now on."""
         self.scorer = name
+        if self.folder and self.centralWidget().objectName() == "worklist":
+            self.show_worklist(self.folder)  # what it may show depends on who looks
         self._refresh()
 
     def change_settings(self, **fields: Any) -> None:

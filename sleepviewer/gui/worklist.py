@@ -30,7 +30,7 @@ _last_queries: dict[Path, Query] = {}  # so that a scorer comes back from a stud
 
 class Worklist(QWidget):
     def __init__(self, context: Context, folder: Path) -> None:
-        super().__init__()
+        super().__init__(objectName="worklist")
         self._context, self._folder = context, folder.absolute()
         self._studies = StudyList(context.scorer)
         self._query = _last_queries.get(self._folder, Query())

@@ -2,7 +2,9 @@ import shutil
 
 from PySide6.QtTest import QTest
 
+from sleepviewer.formats.recordings import open_recording
 from sleepviewer.gui import worklist
+from sleepviewer.review.review import Review
 from tests.studies import signed_study, small_study
 
 
@@ -47,3 +49,17 @@ def test_a_long_list_is_finished_apart_from_the_window(technician, tmp_path, mon
     at = technician(tmp_path)
     at.wait(lambda: at.window.centralWidget().summary.text() == "5 new")
     assert len(files(at.window.centralWidget())) == 5
+
+
+def test_the_index_goes_when_a_blind_scorer_takes_the_seat(technician, tmp_path):
+    night = signed_study(tmp_path / "a.edf")
+    with Review(open_recording(night), "blind scorer", blind=True) as review:
+        review.set_stage(0, "W")
+    at = technician(tmp_path)
+
+    def indices():
+        return [study.index and study.index.figure.value for study in at.window.centralWidget().table.rows]
+
+    at.wait(lambda: indices() == [6])
+    at.window.set_scorer("blind scorer")
+    at.wait(lambda: indices() == [None])

@@ -58,12 +58,15 @@ def test_a_signed_report_keeps_the_studies_that_it_was_signed_with(tmp_path, run
     assert "2020-03-14" in section(run, night) and "2019" not in section(run, night)
 
 
-def test_the_last_worklist_says_where_the_labs_studies_are(tmp_path):
+def test_the_last_worklist_says_where_the_labs_studies_are(tmp_path, tmp_path_factory):
     signed_study(tmp_path / "Archive" / "Bed 1" / "first.edf", year=2019, seed=1)
     night = small_study(tmp_path / "Incoming" / "night.edf")
     assert not found(night)
     list_studies(tmp_path)
     assert found(night) == [(2019, 6)]
+    elsewhere = small_study(tmp_path_factory.mktemp("disk") / "linked.edf", seed=2)
+    (tmp_path / "Second disk").symlink_to(elsewhere.parent)
+    assert found(tmp_path / "Second disk" / "linked.edf") == [(2019, 6)]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Where a patient's other studies are looked for."""
 
+import os
 import re
 import tempfile
 from contextlib import suppress
@@ -22,8 +23,9 @@ def studies_folder(recording: Path, identifier: str) -> StudiesFolder:
 
     A folder that is named after a date, the patient or the recording is one of many, so the search begins above it.
     """
+    as_opened = Path(os.path.normpath(recording.absolute()))  # perhaps through a link in the worklist's folder
     own = recording.absolute().parent.resolve()
-    worklist = _last_worklist(own)
+    worklist = _last_worklist([own, *own.parents, *(each.resolve() for each in as_opened.parents)])
     folder = worklist or own
     names = [name.casefold() for name in (identifier, recording.name.partition(".")[0]) if name]
     while _is_one_of_many(folder.name.casefold(), names) and not _holds_anything(folder.parent):
@@ -31,9 +33,9 @@ def studies_folder(recording: Path, identifier: str) -> StudiesFolder:
     return StudiesFolder(folder, None if worklist else len(own.parts) - len(folder.parts) + 1, worklist)
 
 
-def _last_worklist(folder: Path) -> Path | None:
+def _last_worklist(folders: list[Path]) -> Path | None:
     visits = {}
-    for each in (folder, *folder.parents):
+    for each in folders:
         with suppress(OSError):
             visits[each] = cache_path(each).stat().st_mtime_ns
     return max(visits, key=visits.__getitem__, default=None)
