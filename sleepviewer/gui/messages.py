@@ -14,10 +14,10 @@ from sleepviewer.gui.outbox import unsent_banners
 from sleepviewer.gui.plain import ask
 from sleepviewer.review.copies import RIVAL_MARK
 from sleepviewer.review.document import LogEntry
+from sleepviewer.review.progress import holds_work, progress_of
 from sleepviewer.review.recognising import RecordingTooShort
 from sleepviewer.review.review import OPEN_ELSEWHERE
 from sleepviewer.review.signing import CHANGED_ELSEWHERE
-from sleepviewer.review.worklist import holds_work, progress_of
 
 _MOST_NOTE_LETTERS = 600
 

@@ -234,7 +234,8 @@ class Window(QMainWindow):
     def set_scorer(self, name: str) -> None:
         """Name the scorer of the reviews that are opened from now on."""
         self.scorer = name
-        if self.folder and self.centralWidget().objectName() == "worklist":
+        page = self.centralWidget()
+        if self.folder and page and page.objectName() == "worklist":
             self.show_worklist(self.folder)  # what it may show depends on who looks
         self._refresh()
 

@@ -30,7 +30,8 @@ _last_queries: dict[Path, Query] = {}  # so that a scorer comes back from a stud
 
 class Worklist(QWidget):
     def __init__(self, context: Context, folder: Path) -> None:
-        super().__init__(objectName="worklist")
+        super().__init__()
+        self.setObjectName("worklist")
         self._context, self._folder = context, folder.absolute()
         self._studies = StudyList(context.scorer)
         self._query = _last_queries.get(self._folder, Query())

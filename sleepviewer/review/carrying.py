@@ -11,11 +11,11 @@ from sleepviewer.review import edits
 from sleepviewer.review.document import ReviewDocument
 from sleepviewer.review.importing import import_scoring
 from sleepviewer.review.manual import Decision, Edit
+from sleepviewer.review.progress import holds_work, work_on_parts
 from sleepviewer.review.recognising import is_review_of
 from sleepviewer.review.review import Review
 from sleepviewer.review.saved import saved_and_unreadable
 from sleepviewer.review.videos import carry_videos
-from sleepviewer.review.worklist import holds_work, work_on_parts
 
 _SAME_EPOCHS_WITHIN_S = 1  # start times are cut to the second
 

@@ -7,7 +7,7 @@ from sleepviewer.core import SILENT, Monitor, Recording
 from sleepviewer.formats.joining.finding import further_parts, join_holding
 from sleepviewer.formats.joining.placing import PlacedFile
 from sleepviewer.review.document import ReviewDocument
-from sleepviewer.review.worklist import work_on_parts
+from sleepviewer.review.progress import work_on_parts
 
 
 class OtherFiles(NamedTuple):

@@ -19,8 +19,8 @@ from sleepviewer.gui.side.progress import event_progress, progress_text
 from sleepviewer.gui.side.suggestion import SuggestionBars
 from sleepviewer.gui.table import TextTable
 from sleepviewer.gui.theme import font, theme_of
+from sleepviewer.review.progress import reviewed_counts
 from sleepviewer.review.review import Change
-from sleepviewer.review.worklist import reviewed_counts
 from sleepviewer.viewing.state import ViewState
 
 if TYPE_CHECKING:

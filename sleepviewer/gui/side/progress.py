@@ -7,9 +7,9 @@ from sleepviewer.core import Pass, Status
 from sleepviewer.core.events import FINDING_PASSES, JUDGED_TYPES
 from sleepviewer.formats.spelling import counted
 from sleepviewer.review.event_queue import pending_events, worth_a_look
+from sleepviewer.review.progress import reviewed_counts
 from sleepviewer.review.review import Review
 from sleepviewer.review.saved import rejected_count
-from sleepviewer.review.worklist import reviewed_counts
 
 _DOUBTFUL_BETWEEN = (0.2, 0.8)
 

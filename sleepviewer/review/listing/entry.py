@@ -15,8 +15,8 @@ from sleepviewer.core.errors import describe
 from sleepviewer.core.summary import StudySummary
 from sleepviewer.review.details import changes_in
 from sleepviewer.review.document import ReviewDocument
+from sleepviewer.review.progress import holds_work, progress_of, work_on_parts
 from sleepviewer.review.saved import saved_and_unreadable
-from sleepviewer.review.worklist import holds_work, progress_of, work_on_parts
 
 
 class State(StrEnum):
