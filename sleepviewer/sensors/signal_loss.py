@@ -21,7 +21,7 @@ def lost_epochs(epochs_uv: Floats) -> Flags:
     missing = np.count_nonzero(np.isnan(ordered), axis=1)
     needed = (length + 1) // 2 - missing
     lost = needed <= 0
-    for count in np.unique(needed[~lost]):
+    for count in set(needed[~lost].tolist()):  # np.unique would load numpy.ma for the first page
         rows = needed == count
         lost[rows] = _mostly_still(ordered[rows, : length - missing[rows][0]], count)
     return lost

@@ -23,6 +23,7 @@ from sleepviewer.core import (
     Scoring,
     Status,
 )
+from sleepviewer.core.threads import thread_team, wait_for
 from sleepviewer.formats.spelling import counted
 from sleepviewer.models import gssc
 from sleepviewer.staging.ensemble import MemberVotes, Verdict, ensemble_verdict, member_votes
