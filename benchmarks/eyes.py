@@ -1,6 +1,14 @@
 """The evidence for the eye state: the paper's figures, what ships, and chimp optimisation against random search.
 
 python benchmarks/eyes.py DATA/eye-state [--trials 24]    (it holds uci.arff, twenty-subjects/ and occipital/)
+
+The shipped ensembles are untuned, since no search beat that on unseen people:
+
+| Settings, 24 trials | Single windows right, % | Each fold |
+|---|---|---|
+| Untuned, as shipped | 71.8 | 68.6, 78.7, 71.1, 68.5 |
+| Random search | 71.4 | 67.8, 78.2, 71.0, 68.3 |
+| Chimp optimisation | 71.4 | 67.8, 78.6, 70.6, 68.4 |
 """
 
 import argparse

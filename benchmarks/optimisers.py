@@ -1,6 +1,23 @@
 """Compare the optimisers with random search at equal budgets, on standard functions.
 
 python benchmarks/optimisers.py
+
+The median of the least value found, in five dimensions over 30 seeds. The optimum, 0, is moved off the centre.
+
+| Function | Trials | Random search | Multi-verse | Chimp |
+|---|---|---|---|---|
+| Sphere | 20 | 15.1 | 13.3 | 10.9 |
+| Sphere | 100 | 6.85 | 0.385 | 0.526 |
+| Sphere | 1000 | 2.68 | 0.00216 | 0.000927 |
+| Rosenbrock | 20 | 394 | 541 | 377 |
+| Rosenbrock | 100 | 129 | 20.6 | 34.7 |
+| Rosenbrock | 1000 | 32.9 | 2.75 | 2.14 |
+| Rastrigin | 20 | 56.6 | 46.2 | 44.8 |
+| Rastrigin | 100 | 40.3 | 21.3 | 22 |
+| Rastrigin | 1000 | 27 | 5.73 | 7.64 |
+| Ackley | 20 | 19.2 | 18.6 | 18.3 |
+| Ackley | 100 | 17.4 | 8.54 | 10.6 |
+| Ackley | 1000 | 13.9 | 1.26 | 0.397 |
 """
 
 import argparse

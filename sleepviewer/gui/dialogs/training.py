@@ -34,13 +34,12 @@ class TrainingDialog(Form):
         super().__init__(context, "Learn from this lab's nights", "Fit", width=620)
         self.add_text(
             "The folder holds recordings with their reviews or scoring files, of five people or more. "
-            "Only a person's stages, breathing events and marks of the eyes are learned from. "
-            "You can go on scoring meanwhile."
+            "Only what a person scored or marked is learned from. You can go on scoring meanwhile."
         )
         self.nights = FolderField(str(context.folder or ""))
         self.model = FolderField(str(_unused_model_folder()))
         self.codes = codes_choice()
-        self.tune = tick("Also try an LSTM cascade and search for the best settings (minutes more)", False)
+        self.tune = tick("Tune, and try an LSTM cascade; takes minutes more", False)
         self.rows.addRow("Scored nights", self.nights)
         self.rows.addRow("Model to write", self.model)
         self.rows.addRow("Stages given as numbers", self.codes)
