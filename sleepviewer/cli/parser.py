@@ -1,10 +1,10 @@
 """Turn the command functions into a command line."""
 
 from importlib import import_module
-from importlib.metadata import version
 
 import typer
 
+from sleepviewer import __version__
 from sleepviewer.cli import COMMANDS, INTERRUPTED
 from sleepviewer.core.errors import SleepviewerError
 
@@ -15,7 +15,7 @@ def _root() -> None:
 
 def run_command(arguments: list[str]) -> int:
     if arguments == ["--version"]:
-        print("sleepviewer", version("sleepviewer"))
+        print("sleepviewer", __version__)
         return 0
     app = typer.Typer(callback=_root, add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
     # Only the help needs every command loaded.
