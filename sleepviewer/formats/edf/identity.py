@@ -5,6 +5,7 @@ import re
 
 from sleepviewer.core import Patient, Start
 from sleepviewer.core.ages import AGE_BANDS
+from sleepviewer.core.date_digits import dotted_date
 from sleepviewer.formats.edf.header import Fields, text_of
 from sleepviewer.formats.edf.resmed import holds_only_checksums
 from sleepviewer.formats.spelling import printable
@@ -57,7 +58,7 @@ def _date_of(fields: Fields) -> tuple[dt.date | None, list[str]]:
         return None, []  # withheld, so the short field holds a dummy
     long = _long_date(spelled) if word == "STARTDATE" else None
     if long:
-        if text_of(fields["date"]).endswith("yy") or (short and f"{short:%d%m%y}" == f"{long:%d%m%y}"):
+        if text_of(fields["date"]).endswith("yy") or (short and dotted_date(short) == dotted_date(long)):
             return long, []
         return long, ["The two start dates in the header differ; the one with the four-digit year is used."]
     return short, [] if short else ["The file has no valid start date."]

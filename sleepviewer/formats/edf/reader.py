@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sleepviewer.core import EPOCH_S, Annotation, Channel, FormatError, Gap, Kind, Recording, Start
+from sleepviewer.core.date_digits import dotted_date
 from sleepviewer.formats.channels.labels import recognised
 from sleepviewer.formats.channels.units import standard_unit
 from sleepviewer.formats.edf.annotations import AnnotationScan
@@ -70,7 +71,7 @@ def had_fingerprint(recording: Recording, wanted: str, epoch_count: int, start: 
     counts = {header.record_count, *range(max(least, 1), min(most, header.record_count))[:_MOST_TRIED]}
     times = {header.fields["time"], *([f"{start.time:%H.%M.%S}".encode()] if start.time else [])}
     date = start.date
-    dates = {header.fields["date"], *([f"{date.day:02}.{date.month:02}.{date.year % 100:02}".encode()] if date else [])}
+    dates = {header.fields["date"], *([dotted_date(date).encode()] if date else [])}
     with io.FileIO(recording.path) as file:
         for count in counts:
             records = WatchedFile(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sleepviewer.core import Floats, FormatError, Start
+from sleepviewer.core.date_digits import compact_date
 from sleepviewer.core.recording import DAY_S
 from sleepviewer.formats.oximeter.table import CALENDAR_COLUMNS, OximeterTable
 from sleepviewer.formats.scorings.clock_changes import clocks_may_change
@@ -108,7 +109,7 @@ def _dated(moments: list[Moment], file_name: str) -> ReadingTimes:
         return in_order("")
     readings = [in_order(date_order) for date_order in DATE_ORDERS]
     for times in readings:
-        if f"{times.start.date:%Y%m%d}" in re.sub(r"[-_.]", "", file_name):
+        if times.start.date and compact_date(times.start.date) in re.sub(r"[-_.]", "", file_name):
             return times
     notice = f"The date {moments[0].date} may have the day or the month first, so the date is left unknown."
     return ReadingTimes(readings[0].onsets_s, Start(None, readings[0].start.time), (notice,))

@@ -4,6 +4,7 @@ from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from sleepviewer.core import BREATHING_EVENTS, EPOCH_S, EventType, Scoring, Stage, Start
+from sleepviewer.core.date_digits import dotted_date
 from sleepviewer.formats.scorings.details import details_of, encode_details, review_summary
 from sleepviewer.formats.scorings.escapes import escaped
 from sleepviewer.formats.scorings.rows import Row, event_rows
@@ -86,5 +87,5 @@ def _add_fields(element: Element, **fields: str) -> None:
 
 
 def _clock_time(start: Start) -> str:
-    date = f"{start.date:%d.%m.%y}" if start.date else "00.00.00"
+    date = dotted_date(start.date) if start.date else "00.00.00"
     return f"{date} {start.clock(0).replace(':', '.')}"

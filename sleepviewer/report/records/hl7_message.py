@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from hl7apy.core import Group, Message, Segment
 
+from sleepviewer.core.date_digits import compact_date
 from sleepviewer.core.interpretation import ResultStatus
 from sleepviewer.report.records.observations import Code, Observation, text_observation
 from sleepviewer.report.records.result import RecordResult, name_parts, one_line, plain_text
@@ -36,7 +37,7 @@ def hl7_bytes(result: RecordResult) -> bytes:
         if note:
             _add(group, "NTE", {1: "1", 2: "L", 3: _lines(note)})
     # hl7apy would escape the backslashes of a line break's code.
-    return (message.to_er7().replace("\n", "\\.br\\") + "\r").encode()
+    return (message.to_er7().replace("\n", "\\.br\\") + "\r").encode(errors="replace")
 
 
 def _header(result: RecordResult) -> Fields:
@@ -58,7 +59,7 @@ def _patient(result: RecordResult) -> Fields:
         1: "1",
         3: f"{identifier}^^^^MR" if identifier else _NULL,
         5: name or "^^^^^^U",  # unspecified; a null would erase the name that the receiver has
-        7: f"{result.birth_date:%Y%m%d}" if result.birth_date else "",
+        7: compact_date(result.birth_date) if result.birth_date else "",
         8: result.sex,
     }
 
@@ -106,7 +107,7 @@ def _study_time(result: RecordResult) -> str:
     date, time = result.start.real_date, result.start.time
     if not date:
         return ""
-    return f"{date:%Y%m%d}{time:%H%M%S}" if time else f"{date:%Y%m%d}"
+    return f"{compact_date(date)}{time:%H%M%S}" if time else compact_date(date)
 
 
 def _coded(code: Code) -> str:
