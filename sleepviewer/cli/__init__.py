@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+from sleepviewer.cli.streams import is_windowed, prepare_streams
 from sleepviewer.core.errors import describe
 from sleepviewer.core.lab_folder import LabFolderError
 
@@ -28,6 +29,8 @@ INTERRUPTED = 130  # the shell's status for Ctrl+C
 
 def main(arguments: list[str]) -> int:
     """Run a command or open the window, and return the exit status. A failure is one line on standard error."""
+    windowed = is_windowed()
+    prepare_streams()
     try:
         if not arguments or (len(arguments) == 1 and arguments[0] not in COMMANDS and arguments[0][:1] != "-"):
             # The window has nothing to parse, and is on the screen sooner without the parser.
@@ -40,9 +43,13 @@ def main(arguments: list[str]) -> int:
     except KeyboardInterrupt:
         print("sleepviewer: interrupted", file=sys.stderr)
         return INTERRUPTED
-    except LabFolderError as error:
-        print(f"sleepviewer: {' '.join(str(error).split())}. See `sleepviewer settings --help`.", file=sys.stderr)
-        return 1
     except Exception as error:
-        print("sleepviewer:", " ".join(describe(error).split()), file=sys.stderr)
+        cause = " ".join(describe(error).split())
+        if isinstance(error, LabFolderError):
+            cause += ". See `sleepviewer settings --help`."
+        print("sleepviewer:", cause, file=sys.stderr)
+        if windowed:
+            from sleepviewer.gui.failed_start import tell_failed_start
+
+            tell_failed_start(error, cause)
         return 1

@@ -26,7 +26,7 @@ def as_menu_text(text: str) -> str:
 
 
 def ask(
-    parent: QWidget,
+    parent: QWidget | None,
     title: str,
     text: str,
     answers: Mapping[str, Callable[[], object]] | None = None,
