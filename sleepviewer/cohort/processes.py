@@ -7,11 +7,13 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from sleepviewer.cohort.job import CohortNight, Failure, Job, Product, Results, attempt
+from sleepviewer.core.leftovers import clear_leftovers, new_worker_folder, working_in
 
 CRASHED = Failure("its worker crashed each time, perhaps for lack of memory; try fewer workers")
 
@@ -54,7 +56,10 @@ class _Worker:
         if not self._process:
             context = multiprocessing.get_context("spawn")
             self._line, far_end = context.Pipe()
-            process = context.Process(target=_serve, args=(self._job, far_end, self._threads), daemon=True)
+            self._folder = new_worker_folder()
+            process = context.Process(
+                target=_serve, args=(self._job, far_end, self._threads, self._folder), daemon=True
+            )
             with far_end:
                 process.start()
             self._process = process
@@ -74,15 +79,16 @@ class _Worker:
         if self._process:
             self._process.kill()
             self._process.join()
+            clear_leftovers(self._folder)
             self._line.close()
             self._process = None
 
 
-def _serve(job: Job, line: Connection, threads: int) -> None:
+def _serve(job: Job, line: Connection, threads: int, folder: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl+C
     # The first limit is for the libraries that are loaded, and the second for those that will be.
     threadpool_limits(threads)
     os.environ.update(OMP_NUM_THREADS=str(threads), OPENBLAS_NUM_THREADS=str(threads))
-    with suppress(EOFError, OSError):  # the parent is gone
+    with working_in(folder), suppress(EOFError, OSError):  # the parent is gone
         while True:
             line.send(attempt(job, line.recv()))

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,11 +12,15 @@ import platformdirs
 
 from sleepviewer.core.errors import SleepviewerError
 from sleepviewer.core.join_file import with_parts
+from sleepviewer.core.leftovers import note_scratch
 from sleepviewer.core.permissions import Sources, share_like
 
 _PACKAGE = Path(__file__).parents[1]
 # In a checkout the resources lie beside the package; a wheel has them inside it.
 RESOURCES = _PACKAGE.parent / "resources" if (_PACKAGE.parent / "pyproject.toml").exists() else _PACKAGE / "resources"
+# Windows replaces no file that anyone, even a virus scanner, is reading.
+_READER_WAITS_S = (0.01, 0.02, 0.05, 0.1, 0.2)
+_DEVICE_NAME = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9¹²³]", re.IGNORECASE)
 
 
 def user_folder() -> Path:
@@ -24,12 +29,13 @@ def user_folder() -> Path:
 
 
 @contextmanager
-def replacing(path: Path, like: Sources | None = None) -> Iterator[Path]:
+def replacing(path: Path, like: Sources | None = None, waits_s: Iterable[float] = _READER_WAITS_S) -> Iterator[Path]:
     """Yield a scratch path to write to. It takes the place of `path` whole, or not at all.
 
     What tells of a patient names its source in `like`, and is then as readable as that, and no more.
     """
     scratch = path.with_name(f"{_scratch_prefix(path)}{os.urandom(4).hex()}.part")
+    note_scratch(scratch)
     try:
         if like is not None:
             scratch.touch(0o600)
@@ -38,7 +44,7 @@ def replacing(path: Path, like: Sources | None = None) -> Iterator[Path]:
             os.fsync(file.fileno())
         if like is not None:
             share_like(scratch, like)
-        scratch.replace(path)
+        _replace_past_readers(scratch, path, waits_s)
     except OSError as error:
         if error.filename in (None, str(scratch)):
             error.filename = str(path)
@@ -46,6 +52,20 @@ def replacing(path: Path, like: Sources | None = None) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             scratch.unlink()
+
+
+def _replace_past_readers(scratch: Path, path: Path, waits_s: Iterable[float]) -> None:
+    for wait_s in waits_s:
+        with suppress(PermissionError):
+            scratch.replace(path)
+            return
+        time.sleep(wait_s)
+    try:
+        scratch.replace(path)
+    except PermissionError as error:
+        if path.is_file():
+            error.strerror = f"{error.strerror}; it may be open in another program"
+        raise
 
 
 def remove_scratch_files(path: Path) -> None:
@@ -58,8 +78,10 @@ def _scratch_prefix(path: Path) -> str:
     return f".{zlib.crc32(os.fsencode(path.name)):08x}-"
 
 
-def write_atomically(path: Path, content: bytes, like: Sources | None = None) -> None:
-    with replacing(path, like) as scratch:
+def write_atomically(
+    path: Path, content: bytes, like: Sources | None = None, waits_s: Iterable[float] = _READER_WAITS_S
+) -> None:
+    with replacing(path, like, waits_s) as scratch:
         scratch.write_bytes(content)
 
 
@@ -72,3 +94,8 @@ def refuse_to_overwrite(output: Path, inputs: Iterable[Path | None]) -> None:
 def file_name_part(text: str) -> str:
     """Return a user's text as it can stand in a file name on every system."""
     return re.sub(r"[^\w-]+", "_", text).strip("_")[:48]
+
+
+def is_device_name(name: str) -> bool:
+    """Whether Windows takes a file name for a device, as it does aux.json."""
+    return bool(_DEVICE_NAME.fullmatch(name.partition(".")[0]))

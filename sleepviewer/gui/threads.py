@@ -10,6 +10,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from sleepviewer.core.leftovers import clear_leftovers, new_worker_folder
 from sleepviewer.gui.worker import JobFunction, Send, perform, serve
 
 _POLL_S = 0.05
@@ -110,7 +111,8 @@ def _run_apart(job: BackgroundJob, send: Send) -> None:
 
     context = multiprocessing.get_context("spawn")
     reader, writer = context.Pipe(duplex=False)
-    process = context.Process(target=serve, args=(job.work, writer, bool(job.preview)), daemon=True)
+    folder = new_worker_folder()
+    process = context.Process(target=serve, args=(job.work, writer, bool(job.preview), folder), daemon=True)
     try:
         with writer:
             process.start()
@@ -127,4 +129,5 @@ def _run_apart(job: BackgroundJob, send: Send) -> None:
             process.join(0.3)
             process.kill()
             process.join()
+            clear_leftovers(folder)
         reader.close()

@@ -1,15 +1,17 @@
 """The far end of a job that runs in a process of its own. It imports no Qt."""
 
-import os
 import signal
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sleepviewer.core import Monitor, SleepviewerError
 from sleepviewer.core.errors import describe
+from sleepviewer.core.leftovers import working_in
+from sleepviewer.core.priority import lower_priority
 from sleepviewer.gui.errorlog import log_error
 
 if TYPE_CHECKING:
@@ -31,11 +33,10 @@ def perform(work: JobFunction, send: Send, cancelled: Callable[[], bool], *, pre
         send("failed", describe(error))
 
 
-def serve(work: JobFunction, window: "Connection", previews: bool) -> None:
+def serve(work: JobFunction, window: "Connection", previews: bool, folder: Path) -> None:
     import multiprocessing
 
-    if sys.platform != "win32":
-        os.nice(15)
+    lower_priority()
     # Leaving by an exception lets half-written files be cleared away.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -49,4 +50,5 @@ def serve(work: JobFunction, window: "Connection", previews: bool) -> None:
         parent = multiprocessing.parent_process()
         return not (parent and parent.is_alive())
 
-    perform(work, send, window_is_gone, previews=previews)
+    with working_in(folder):
+        perform(work, send, window_is_gone, previews=previews)

@@ -1,7 +1,6 @@
 """Loading and saving one scorer's review. No file is replaced or removed unless its work is safe in another."""
 
 import datetime as dt
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -19,7 +18,7 @@ from sleepviewer.review.document import ReviewDocument, UnreadableReview, encode
 from sleepviewer.review.locating import prepare_spare_folder, read_review_of
 from sleepviewer.review.recognising import folder_checksum
 
-# Windows replaces no file that anyone, even a virus scanner, is reading. The spare file takes over within 100 ms.
+# How long a save waits for readers of its file. The spare file takes over within 100 ms.
 _READER_WAITS_S = (0.01, 0.02, 0.03)
 
 _Stamp = tuple[int, int, int] | None
@@ -187,7 +186,7 @@ class ReviewStore:
             if found and not continues(document, found):
                 raise _HoldsOtherWork("other work has been saved there")
         like = self._recording.path if self._recording.path.exists() else path
-        _write_past_readers(path, self._encoded(document), like, _READER_WAITS_S if path == self.path else ())
+        write_atomically(path, self._encoded(document), like, _READER_WAITS_S if path == self.path else ())
         self._replaceable[path] = _stamp(path)
 
     def _encoded(self, document: ReviewDocument) -> bytes:
@@ -272,15 +271,6 @@ class ReviewStore:
             return None
         except OSError as error:
             raise UnreadableReview(describe(error)) from error
-
-
-def _write_past_readers(path: Path, content: bytes, like: Path, waits_s: tuple[float, ...]) -> None:
-    for wait_s in waits_s:
-        with suppress(PermissionError):
-            write_atomically(path, content, like)
-            return
-        time.sleep(wait_s)
-    write_atomically(path, content, like)
 
 
 def _reason(error: OSError | ReviewError) -> str:

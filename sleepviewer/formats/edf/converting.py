@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from sleepviewer.core import SILENT, FormatError, Monitor, Recording
+from sleepviewer.core.leftovers import note_scratch
 from sleepviewer.dsp.runs import runs
 from sleepviewer.formats.edf.reader import RecordLayout, read_layout
 from sleepviewer.formats.edf.samples import EdfSource
@@ -32,6 +33,7 @@ def edf_layout(recording: Recording, scratch_folder: Path, monitor: Monitor = SI
     record_s = _record_s(recording)
     spans = _recorded_spans(recording, record_s)
     with TemporaryDirectory(prefix=".", dir=scratch_folder) as folder:
+        note_scratch(Path(folder))
         converted = Path(folder) / "signals.edf"
         _convert(recording, spans, record_s, converted, monitor)
         yield RecordLayout(read_layout(converted).records, _timeline(spans, record_s))
