@@ -13,6 +13,7 @@ from sleepviewer.cohort.nights import possible_names
 from sleepviewer.cohort.signature import digest
 from sleepviewer.core import SleepviewerError
 from sleepviewer.core.files import write_atomically
+from sleepviewer.core.json_bytes import read_stored_json, stored_json
 from sleepviewer.core.locks import take_lock
 from sleepviewer.core.permissions import make_folder_like
 
@@ -51,7 +52,7 @@ class OutputFolder:
 
     def _record(self, name: str) -> Record | None:
         with suppress(FileNotFoundError, msgspec.DecodeError):
-            return msgspec.json.decode(self._record_path(name).read_bytes(), type=Record)
+            return read_stored_json(self._record_path(name).read_bytes(), Record)
         return None
 
     def named(self, night: CohortNight, unshared: Sequence[str]) -> CohortNight:
@@ -86,7 +87,7 @@ class OutputFolder:
         for path in earlier:
             path.unlink(missing_ok=True)
         record = Record(str(night.source), night.signature, product.output, digests, product.cells)
-        write_atomically(self._record_path(night.name), msgspec.json.encode(record, enc_hook=float), night.source)
+        write_atomically(self._record_path(night.name), stored_json(record, float), night.source)
         for name, content in product.files.items():
             make_folder_like((self.path / name).parent, self._sources)
             write_atomically(self.path / name, content, night.source)

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-import msgspec
-
 from sleepviewer import __version__
 from sleepviewer.cohort.job import CohortNight, Job
 from sleepviewer.core.files import RESOURCES
+from sleepviewer.core.json_bytes import stored_json
 from sleepviewer.review.details import night_detail_changes
 from sleepviewer.review.locating import review_files
 from sleepviewer.review.sources import recording_at
@@ -29,7 +28,7 @@ def signature_of(job: Job, night: CohortNight) -> str:
         parts += _contents(path)
         if path.is_file() and (reviewed := recording_at(path)):
             parts += sorted(map(_stamp, review_files(reviewed)))
-    return digest(msgspec.json.encode(parts, enc_hook=str, order="deterministic"))
+    return digest(stored_json(parts, enc_hook=str, order="deterministic"))
 
 
 def digest(content: bytes) -> str:

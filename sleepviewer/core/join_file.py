@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from sleepviewer.core.errors import FormatError
+from sleepviewer.core.json_bytes import read_stored_json, stored_json
 
 JOIN_SUFFIX = ".joined.json"
 MAX_PARTS = 200
@@ -34,7 +35,7 @@ def is_join(path: Path) -> bool:
 def join_file_bytes(parts: Iterable[ListedPart], clock_change: str) -> bytes:
     """Return the content of a join."""
     content = JoinFile("sleepviewer joined night", 1, tuple(parts), clock_change)
-    return msgspec.json.format(msgspec.json.encode(content)) + b"\n"
+    return msgspec.json.format(stored_json(content)) + b"\n"
 
 
 def read_join_file(path: Path) -> JoinFile:
@@ -43,7 +44,7 @@ def read_join_file(path: Path) -> JoinFile:
         if not path.is_file():
             raise FormatError(f"Cannot open {path}: there is no such file")
         with path.open("rb") as file:
-            return msgspec.json.decode(file.read(_MAX_BYTES), type=JoinFile)
+            return read_stored_json(file.read(_MAX_BYTES), JoinFile)
     except (ValueError, RecursionError) as error:
         cause = f"it is damaged, or was made by a newer version ({error}); remove it and join the files again"
         raise FormatError(f"Cannot open {path.name}: {cause}") from None

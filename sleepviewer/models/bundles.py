@@ -14,6 +14,7 @@ from safetensors import SafetensorError
 
 from sleepviewer.core import ModelError
 from sleepviewer.core.files import RESOURCES, replacing
+from sleepviewer.core.json_bytes import exported_json
 
 GRAPHS = RESOURCES / "models" / "graphs"
 MANIFEST = "manifest.json"
@@ -43,7 +44,7 @@ class _Manifest(msgspec.Struct):
 def write_bundle(folder: Path, kind: BundleKind, settings: object, arrays: Arrays) -> None:
     """Write a bundle. `settings` is anything that msgspec can encode, best a Struct."""
     weights = safetensors.numpy.save({name: np.asarray(array, order="C") for name, array in arrays.items()})
-    manifest = msgspec.json.encode(_Manifest(kind, hashlib.sha256(weights).hexdigest(), settings))
+    manifest = exported_json(_Manifest(kind, hashlib.sha256(weights).hexdigest(), settings))
     folder.mkdir(parents=True, exist_ok=True)
     # Both are written before either is replaced, so a full disk leaves the old model whole.
     with replacing(folder / MANIFEST) as new_manifest, replacing(folder / WEIGHTS) as new_weights:

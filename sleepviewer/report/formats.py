@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 import msgspec
 
 from sleepviewer.core import FormatError
+from sleepviewer.core.json_bytes import exported_json
 from sleepviewer.core.report_layout import ReportStyle
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ def _word(report: Report) -> bytes:
 
 
 def _json(report: Report) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(report.fields, enc_hook=float), indent=1) + b"\n"
+    return msgspec.json.format(exported_json(report.fields, enc_hook=float), indent=1) + b"\n"
 
 
 def _hl7(report: NightReport) -> bytes:

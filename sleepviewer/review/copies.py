@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from sleepviewer.core import Recording, SleepviewerError
+from sleepviewer.core.files import is_device_name
 from sleepviewer.review.document import ReviewDocument, with_signature_lifted
 from sleepviewer.review.locating import (
     ForeignReview,
@@ -35,7 +36,8 @@ class Places(NamedTuple):
 def usual_places(recording: Recording, scorer: str) -> Places:
     """Return the places that follow from the names alone."""
     name = review_name(scorer)
-    return Places(recording.path.absolute().with_name(f"{recording.path.name}.{name}"), spare_folder(recording) / name)
+    home = recording.path.absolute().with_name(f"{recording.path.name}.{name}")
+    return Places(home, spare_folder(recording) / (f"_.{name}" if is_device_name(name) else name))
 
 
 def find_places(recording: Recording, scorer: str) -> Places:

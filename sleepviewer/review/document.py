@@ -16,6 +16,7 @@ from sleepviewer.core import MODEL_STAGES, Event, Pass, Patient, Prediction, Rev
 from sleepviewer.core.details import DetailChange, details_of
 from sleepviewer.core.events import PASS_TYPES
 from sleepviewer.core.interpretation import Countersignature, standing
+from sleepviewer.core.json_bytes import read_stored_json, stored_json
 from sleepviewer.core.recording import study_key
 from sleepviewer.core.sample_marks import SampleMark
 from sleepviewer.core.summary import StudySummary
@@ -120,10 +121,10 @@ def _unpack(_: object, value: object) -> np.ndarray[Any, Any]:
 
 
 def encode(document: ReviewDocument) -> bytes:
-    content = msgspec.json.encode(document, enc_hook=_pack)
+    content = stored_json(document, _pack)
     if not document.signed:
         return content
-    return msgspec.json.encode(replace(document, seal=_seal_of(content)), enc_hook=_pack)
+    return stored_json(replace(document, seal=_seal_of(content)), _pack)
 
 
 def _seal_of(content: bytes) -> str:
@@ -149,7 +150,7 @@ def read_document(path: Path) -> ReviewDocument:
         if version > FORMAT_VERSION:
             raise UnreadableReview(f"{path.name} has format {version}, from a newer Sleepviewer; update to open it")
         current = content if version == FORMAT_VERSION else migrated(content)
-        document = msgspec.json.decode(current, type=ReviewDocument, dec_hook=_unpack)
+        document = read_stored_json(current, ReviewDocument, _unpack)
         _check_ranges(document)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise UnreadableReview(f"{path.name} is damaged: {error}") from error

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from sleepviewer.core import SleepviewerError
+from sleepviewer.core.json_bytes import read_stored_json, stored_json
 from sleepviewer.core.lab_folder import (
     LAB_FILE,
     LabFolderError,
@@ -52,7 +53,7 @@ def write_lab_file(folder: Path, fields: dict[str, Any]) -> None:
     """Write the lab's settings and their backup. The caller holds the folder's lock."""
     stored = _stored_fields(folder) if (folder / LAB_FILE).exists() else {}
     paths = {name: _portable(Path(fields[name]), folder, stored.get(name, "")) for name in _PATH_FIELDS if fields[name]}
-    content = msgspec.json.format(msgspec.json.encode(_LabFile(LAB_FILE_VERSION, fields | paths)))
+    content = msgspec.json.format(stored_json(_LabFile(LAB_FILE_VERSION, fields | paths)))
     write_for_colleagues(folder / LAB_FILE, content)
     write_for_colleagues(folder / BACKUP_FILE, content)
 
@@ -103,7 +104,7 @@ def _stored_fields(folder: Path) -> dict[str, Any]:
         content = (folder / LAB_FILE).read_bytes().removeprefix(codecs.BOM_UTF8)  # as Notepad saves it
         if msgspec.json.decode(content, type=_Version).version > LAB_FILE_VERSION:
             raise NewerLabFile(f"{folder / LAB_FILE} was written by a newer Sleepviewer; update this one", folder)
-        return msgspec.json.decode(content, type=_LabFile).settings
+        return read_stored_json(content, _LabFile).settings
     except OSError as error:
         raise unreachable(folder, error) from error
     except (ValueError, RecursionError) as error:

@@ -10,6 +10,7 @@ from msgspec import Meta, Struct, structs
 from sleepviewer.analysis.lab import Lab
 from sleepviewer.core import Rules, SleepviewerError
 from sleepviewer.core.files import user_folder, write_atomically
+from sleepviewer.core.json_bytes import read_stored_json, stored_json
 from sleepviewer.core.lab_folder import lab_folder, make_user_folder, named_lab_folder, one_writer
 from sleepviewer.core.report_layout import ReportLayout
 from sleepviewer.review.lab_file import damaged, read_lab_file, shared_model, write_lab_file
@@ -72,7 +73,7 @@ def load_settings() -> Settings:
 def own_settings() -> Settings:
     """Return what this login has stored. In a lab, only its personal fields are in force."""
     try:
-        return msgspec.json.decode(settings_path().read_bytes(), type=Settings)
+        return read_stored_json(settings_path().read_bytes(), Settings)
     except (FileNotFoundError, NotADirectoryError):
         return Settings()
     except ValueError as error:
@@ -104,7 +105,7 @@ def save_settings(settings: Settings, before: Settings | None = None) -> None:
     changed = merged(before, _with_fields(before, settings, own_fields), own)
     if changed != own:
         make_user_folder()
-        write_atomically(settings_path(), msgspec.json.format(msgspec.json.encode(changed)))
+        write_atomically(settings_path(), msgspec.json.format(stored_json(changed)))
 
 
 def write_lab_settings(settings: Settings, folder: Path) -> None:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sleepviewer.core import SILENT, Derivation, Floats, Monitor, Prediction, Recording
+from sleepviewer.core.json_bytes import valid_text
 from sleepviewer.models.bundles import (
     LAB_BREATHING_FOLDER,
     LAB_EYES_FOLDER,
@@ -142,7 +143,7 @@ def read_lab_model(folder: Path) -> LabModel:
         if "cascade_share" in arrays:
             cascade = CascadeVote(card.layout, Cascade(part("cascade", arrays)), arrays["cascade_share"].item())
         correction = Correction(card.layout, arrays["weights"], trees, arrays["strengths"], cascade)
-    return LabModel(folder.resolve().name, card, correction)
+    return LabModel(valid_text(folder.resolve().name), card, correction)
 
 
 def lacks_staging(folder: Path) -> bool:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from sleepviewer.core import Event, EventType, Flags, ModelError, Monitor
 from sleepviewer.core.errors import describe
+from sleepviewer.core.json_bytes import valid_text
 from sleepviewer.detection.breathing.lab_model import read_breathing_model
 from sleepviewer.detection.breathing.lab_windows import breathing_traces
 from sleepviewer.detection.candidates import Candidates
@@ -57,7 +58,7 @@ def _ranked(candidates: Candidates, night: DetectorInput, folder: Path) -> tuple
         candidates,
         logits=np.where(is_ranked(candidates.events), logits, candidates.logits).astype(np.float32),
         features=np.column_stack([candidates.features, sigmoid(scores)]).astype(candidates.features.dtype),
-        ranked_by=f"the lab's breathing model {folder.resolve().name}",
+        ranked_by=f"the lab's breathing model {valid_text(folder.resolve().name)}",
     )
     notice = f"The lab's breathing model also learnt from {' and '.join(missing)}, which this recording lacks"
     return ranked, [notice] if missing else []

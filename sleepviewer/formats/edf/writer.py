@@ -2,11 +2,15 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterable, Sequence
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from sleepviewer.core import Annotation, FormatError, Patient, Start
+from sleepviewer.core.date_digits import dotted_date
 from sleepviewer.formats.edf.header import BDF_VERSION, SIGNAL_FIELDS
 from sleepviewer.formats.edf.identity import MONTHS
 from sleepviewer.formats.spelling import DECIMALS, decimal, without_accents
@@ -52,7 +56,7 @@ def main_header(
     fields = (
         (_patient_line(patient), 80),
         (f"Startdate {_long_date(date)} X X {_subfield(device)}", 80),
-        (f"{date:%d.%m.%y}" if date else "01.01.85", 8),
+        (dotted_date(date) if date else "01.01.85", 8),
         (f"{start.time or dt.time():%H.%M.%S}", 8),
         (256 * (signals + 1), 8),
         (kind, 44),
@@ -75,11 +79,11 @@ def check_with_pyedflib(path: Path, annotations: Sequence[Annotation]) -> None:
     import pyedflib
 
     try:
-        with pyedflib.EdfReader(str(path)) as reader:
+        with _plainly_named(path) as plain, pyedflib.EdfReader(str(plain)) as reader:
             # readAnnotations would copy each field into an array as wide as the longest text.
             entries: list[Any] = reader.read_annotation()
     except OSError as error:
-        cause = str(error).removeprefix(f"{path}: ")
+        cause = str(error).rpartition(": ")[2]
         raise FormatError(f"nothing was exported, since pyedflib could not read the file back: {cause}") from error
     found = sorted((text.decode(errors="replace"), ticks / 1e7) for ticks, _, text in entries)
     expected = sorted((annotation.text, annotation.onset_s) for annotation in annotations)
@@ -87,6 +91,16 @@ def check_with_pyedflib(path: Path, annotations: Sequence[Annotation]) -> None:
         one[0] != other[0] or abs(one[1] - other[1]) > 1e-3 for one, other in zip(found, expected, strict=True)
     ):
         raise FormatError("nothing was exported, since pyedflib read other annotations back than were written")
+
+
+@contextmanager
+def _plainly_named(path: Path) -> Iterator[Path]:
+    """pyedflib takes only names in UTF-8. On Windows it needs ASCII or a short name, which most shares do not keep."""
+    if str(path).isascii():
+        yield path
+        return
+    with TemporaryDirectory(prefix="sleepviewer-") as folder:
+        yield Path(shutil.copyfile(path, Path(folder, "scoring.edf")))
 
 
 def ascii_text(text: str) -> str:

@@ -6,6 +6,7 @@ from msgspec import Struct
 from sleepviewer.core import AgeGroup, AlphaFinding, Lights, Pass, Rules, Scoring, Signature, Start, Status, StudyType
 from sleepviewer.core.arrhythmias import NO_ANSWERS, ArrhythmiaAnswers
 from sleepviewer.core.events import EventType, Unexplained
+from sleepviewer.core.json_bytes import exported_json
 from sleepviewer.core.night_before import NightBefore
 from sleepviewer.formats.scorings.seal import seal_of
 
@@ -100,7 +101,7 @@ def details_of(scoring: Scoring) -> Details:
 
 def encode_details(details: Details) -> str:
     # Detectors hand over numpy's numbers.
-    return msgspec.json.encode(details, enc_hook=lambda number: number.item(), order="deterministic").decode()
+    return exported_json(details, enc_hook=lambda number: number.item(), order="deterministic").decode()
 
 
 def decode_details(text: str) -> Details | None:

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from sleepviewer.core.interpretation import ResultStatus
+from sleepviewer.core.json_bytes import exported_json
 from sleepviewer.report.records.observations import Code, Observation
 from sleepviewer.report.records.result import RecordResult, name_parts, one_line, plain_text
 
@@ -73,7 +74,7 @@ def fhir_bytes(result: RecordResult) -> bytes:
         "timestamp": result.written_at.isoformat(timespec="seconds"),
         "entry": [resources.entries[-1], *resources.entries[:-1]],
     }
-    return msgspec.json.format(msgspec.json.encode(_without_empty(bundle)), indent=1) + b"\n"
+    return msgspec.json.format(exported_json(_without_empty(bundle)), indent=1) + b"\n"
 
 
 def _patient(result: RecordResult) -> Json:

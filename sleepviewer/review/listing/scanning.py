@@ -10,6 +10,7 @@ from sleepviewer.analysis.lab import Lab
 from sleepviewer.core import Recording, SleepviewerError
 from sleepviewer.core.errors import describe
 from sleepviewer.core.join_file import JOIN_SUFFIX, part_paths
+from sleepviewer.core.json_bytes import valid_text
 from sleepviewer.formats.joining.samples import parts_of
 from sleepviewer.formats.recordings import companion_names, is_recording, may_be_recording, open_recording
 from sleepviewer.review.file_index import REVIEW_SUFFIX, FileIndex, digests_in, recording_name
@@ -161,4 +162,4 @@ def _digests_with_parts(recording: Recording, *, of_samples: bool) -> tuple[str,
 
 def _is_unicode(name: str) -> bool:
     """A file's name may hold bytes that are no text, which the cache cannot store."""
-    return name.encode(errors="replace").decode() == name
+    return valid_text(name) == name

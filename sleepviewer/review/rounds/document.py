@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 
 from sleepviewer.core import Pass, Recording, ReviewError, SleepviewerError, Study
 from sleepviewer.core.files import write_atomically
+from sleepviewer.core.json_bytes import read_stored_json, stored_json
 from sleepviewer.core.permissions import Sources
 from sleepviewer.formats.recordings import open_recording
 from sleepviewer.review.document import Epoch, ReviewedRecording
@@ -90,14 +91,14 @@ def read_round(path: Path) -> Round:
     if not path.name.endswith(ROUND_SUFFIX):
         raise ReviewError(f"{path.name} is not a round, whose name ends in {ROUND_SUFFIX}")
     try:
-        return Round(path.absolute(), msgspec.json.decode(path.read_bytes(), type=RoundDocument))
+        return Round(path.absolute(), read_stored_json(path.read_bytes(), RoundDocument))
     except ValueError as error:
         raise ReviewError(f"{path.name} is damaged, or from a newer Sleepviewer: {error}") from error
 
 
 def write_round(drawn: Round, like: Sources) -> None:
     """Write a round for those who may read the files in `like`."""
-    write_atomically(drawn.path, msgspec.json.format(msgspec.json.encode(drawn.document)), like)
+    write_atomically(drawn.path, msgspec.json.format(stored_json(drawn.document)), like)
 
 
 def round_files(folder: Path) -> list[Path]:

@@ -24,7 +24,7 @@ from sleepviewer.core import (
     Study,
     StudyType,
 )
-from sleepviewer.core.files import file_name_part
+from sleepviewer.core.files import file_name_part, is_device_name
 from sleepviewer.core.pass_sensors import PASS_SENSORS
 from sleepviewer.core.sample_marks import sample_marks
 from sleepviewer.formats.recordings import find_recordings, open_recording
@@ -57,7 +57,8 @@ def draw_round(
     settings, now = load_settings(), dt.datetime.now().astimezone()
     name, reference = " ".join(name.split()) or quarter_name(now), " ".join(reference.split())
     pass_mark_pct = settings.pass_mark_pct if pass_mark_pct is None else pass_mark_pct
-    path = folder.absolute() / f"{file_name_part(name) or 'round'}{ROUND_SUFFIX}"
+    stem = file_name_part(name) or "round"
+    path = folder.absolute() / (f"{stem}_{ROUND_SUFFIX}" if is_device_name(stem) else f"{stem}{ROUND_SUFFIX}")
     if not folder.is_dir():
         raise SleepviewerError(f"{folder} is not a folder")
     if not reference:
