@@ -19,15 +19,17 @@ def small_study(path, seed=0, year=2024, **patient):
     return write_edf(path, signals, start=START.replace(year=year), patient=patient)
 
 
+def score_and_sign(review, apnea_count, stages=(Stage.N2,) * (DURATION_S // 30)):
+    """Each apnea adds 6 to the AHI of a whole night."""
+    apneas = [Event(30 + 60 * number, 15, EventType.OBSTRUCTIVE_APNEA) for number in range(apnea_count)]
+    review.apply(import_scoring(review, Scoring(stages, (Status.IMPORTED,) * len(stages), tuple(apneas)), "a test"))
+    review.sign()
+
+
 def signed_study(path, apnea_count=1, details=None, **study):
-    """Each apnea adds 6 to the AHI."""
     if not path.exists():
         small_study(path, **study)
-    apneas = [Event(30 + 60 * number, 15, EventType.OBSTRUCTIVE_APNEA) for number in range(apnea_count)]
-    epochs = DURATION_S // 30
-    scoring = Scoring((Stage.N2,) * epochs, (Status.IMPORTED,) * epochs, tuple(apneas))
     with open_review(path, "ab") as review:
-        review.apply(import_scoring(review, scoring, "a test"))
         review.set_details(**details or {})
-        review.sign()
+        score_and_sign(review, apnea_count)
     return path

@@ -3,7 +3,7 @@
 import datetime as dt
 from typing import NamedTuple
 
-from sleepviewer.core import AgeGroup, Study, StudyType
+from sleepviewer.core import AgeGroup, Rules, Study, StudyType
 from sleepviewer.core.scoring import SignedFigures
 from sleepviewer.core.summary import StudySummary
 from sleepviewer.indices.figure import Figure
@@ -28,6 +28,7 @@ _OF_THE_WHOLE = {
     "soremp_count": ("SOREMPs", ""),
 }
 _NAMES = _OF_BREATHING | _OF_THE_WHOLE
+_ANY_RULES = Rules()  # they have no say in which index is the main one
 SUMMARY_FIGURES = tuple(_NAMES)
 _KEPT = (*_NAMES, *(f"{period}_{name}" for period in ("diagnostic", "treatment") for name in _OF_BREATHING))
 
@@ -46,7 +47,9 @@ def summary_of(study: Study, date: dt.date | None, signed: SignedFigures | None)
     severity, _ = signed.classes.get("Diagnostic" if is_split else "Whole night", (None, ""))
     values = {key: signed.values[key] for key in _KEPT if key in signed.values}
     provisional = tuple(key for key in values if key in signed.provisional)
-    return StudySummary(date, study.type, study.age_group, rule, values, provisional, severity, is_split)
+    return StudySummary(
+        date, study.type, study.age_group, rule, values, provisional, severity, is_split, signed.incomplete
+    )
 
 
 def summary_figures(summary: StudySummary, name: str) -> list[Figure]:
@@ -63,15 +66,13 @@ def main_index(summary: StudySummary) -> MainIndex:
     """Return the figure that a study is known by. Its value is None where it was withheld."""
     if summary.type.has_naps:
         return MainIndex("Mean latency", summary_figures(summary, "mean_sleep_latency_min")[0])
-    name = "AHI" if summary.type.is_staged else "REI"
-    key = name.lower()
-    if summary.age_group is AgeGroup.CHILD:
-        name, key = f"Obstructive {name}", "oahi"
+    study = Study(type=summary.type, age_group=summary.age_group, rules=_ANY_RULES)
+    name = study.classified_name[0].upper() + study.classified_name[1:]
     if summary.is_split:
         name += " before PAP"
     elif summary.type is StudyType.TITRATION:
         name += " on PAP"
-    return MainIndex(name, summary_figures(summary, key)[0])
+    return MainIndex(name, summary_figures(summary, study.classified_key)[0])
 
 
 def _applies(summary: StudySummary, name: str) -> bool:

@@ -10,8 +10,9 @@ from typer import Option
 from sleepviewer.cli.console import progress_bar
 from sleepviewer.cohort.job import SUMMARY, Job, Runner, is_folder
 from sleepviewer.core import Cancelled, SleepviewerError
+from sleepviewer.report.formats import NIGHT_FORMATS
 
-_FILE_SUFFIXES = (".edf", ".csv", ".txt", ".annot", ".xml", ".tsv", ".pdf", ".html", ".json", ".hl7")
+_FILE_SUFFIXES = (".edf", ".csv", ".txt", ".annot", ".xml", ".tsv", *NIGHT_FORMATS)
 _MANY = "With several inputs or a folder"
 Workers = Annotated[
     int | None,

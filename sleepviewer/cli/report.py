@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
+from msgspec import structs
 from typer import Argument, Option
 
 from sleepviewer.analysis.lab import StudyChoice
@@ -12,7 +13,6 @@ from sleepviewer.cli.console import print_notices, progress_bar
 from sleepviewer.cli.scoring_options import reads_scorings
 from sleepviewer.cli.study_options import RulesOption, StudyOption
 from sleepviewer.cohort.reporting import ReportJob
-from sleepviewer.core.report_layout import ReportStyle
 from sleepviewer.formats.scorings.options import NO_CHOICES, ReadOptions
 from sleepviewer.formats.scorings.saved_layouts import with_saved_layouts
 from sleepviewer.review.settings import load_settings
@@ -41,7 +41,7 @@ def report(
 ) -> None:
     """Write the report of a night, or one for each of many."""
     settings = load_settings()
-    style = ReportStyle(settings.lab_heading if heading is None else heading, settings.report_layout)
+    style = settings.report_style if heading is None else structs.replace(settings.report_style, heading=heading)
     job = ReportJob(chosen_ending(ReportJob, ending), settings.lab, StudyChoice(study, rules), options, style)
     if is_cohort(sources, output, ending, scheduler):
         run_many(replace(job, options=with_saved_layouts(options)), sources, output, workers, scheduler, scoring)

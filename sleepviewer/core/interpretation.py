@@ -13,11 +13,12 @@ class Interpretation(Struct, frozen=True, omit_defaults=True):
     recommendation: str = ""
 
 
-class Countersignature(Struct, frozen=True):
+class Countersignature(Struct, frozen=True, omit_defaults=True):
     physician: str
     time: dt.datetime
     interpretation: Interpretation
     amendment_count: int  # at that time; one more lifts it
+    replaces_other_review: bool = False  # another scorer's review of the night has been final before
 
 
 class ResultStatus(StrEnum):

@@ -143,7 +143,8 @@ class Scoring:
     def result_status(self) -> ResultStatus:
         if not self.countersignature:
             return ResultStatus.PRELIMINARY
-        return ResultStatus.FINAL if len(self.countersignatures) == 1 else ResultStatus.CORRECTED
+        was_final = len(self.countersignatures) > 1 or self.countersignature.replaces_other_review
+        return ResultStatus.CORRECTED if was_final else ResultStatus.FINAL
 
     def with_study(self, study: Study) -> "Scoring":
         return replace(

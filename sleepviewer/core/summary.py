@@ -18,4 +18,5 @@ class StudySummary(Struct, frozen=True, omit_defaults=True):
     provisional: tuple[str, ...] = ()
     severity: str | None = None  # of a split night, the diagnostic period's
     is_split: bool = False
+    is_incomplete: bool = False  # not every epoch between the lights was scored
     has_figures: bool = True  # review format 1 kept none with a signature

@@ -14,7 +14,8 @@ from sleepviewer.gui.outbox import unsent_banners
 from sleepviewer.gui.plain import ask
 from sleepviewer.review.copies import RIVAL_MARK
 from sleepviewer.review.document import LogEntry
-from sleepviewer.review.progress import holds_work, progress_of
+from sleepviewer.review.precedence import holds_work
+from sleepviewer.review.progress import progress_of
 from sleepviewer.review.recognising import RecordingTooShort
 from sleepviewer.review.review import OPEN_ELSEWHERE
 from sleepviewer.review.signing import CHANGED_ELSEWHERE

@@ -10,7 +10,6 @@ from sleepviewer.gui.banners import Banner
 from sleepviewer.gui.context import Context
 from sleepviewer.gui.plain import ask
 from sleepviewer.gui.threads import BackgroundJob
-from sleepviewer.review.signing import CHANGED_ELSEWHERE
 from sleepviewer.review.unsent import forget_unsent, is_unsent, note_unsent, unsent_recordings
 
 _TITLE = "Not sent"
@@ -39,9 +38,8 @@ def send(context: Context) -> None:
     context.reload_settings()
     review, settings = context.review, context.settings
     scoring, path = review.scoring(), review.recording.path
-    require_sendable(scoring, settings)
-    if not review.has_signatures_of(review.store.load()):  # an older result would replace a correction
-        raise SleepviewerError(f"{CHANGED_ELSEWHERE}; open it again")
+    require_sendable(scoring, review.recording, settings)
+    review.require_current()  # an older result would replace a correction
     note_unsent(review.study_key, path)
     job = BackgroundJob(
         partial(send_result, scoring, review.analysis, settings),

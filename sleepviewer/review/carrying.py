@@ -11,7 +11,8 @@ from sleepviewer.review import edits
 from sleepviewer.review.document import ReviewDocument
 from sleepviewer.review.importing import import_scoring
 from sleepviewer.review.manual import Decision, Edit
-from sleepviewer.review.progress import holds_work, work_on_parts
+from sleepviewer.review.precedence import holds_work
+from sleepviewer.review.progress import work_on_parts
 from sleepviewer.review.recognising import is_review_of
 from sleepviewer.review.review import Review
 from sleepviewer.review.saved import saved_and_unreadable

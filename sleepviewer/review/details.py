@@ -22,6 +22,7 @@ from sleepviewer.review.document import LogEntry, ReviewDocument
 from sleepviewer.review.saved import saved_documents
 
 CHANGED_DETAILS = "Changed the details"
+CORRECTED_ELSEWHERE = "Details were corrected in another review after this one was signed"
 _LONGEST_PAUSE = dt.timedelta(minutes=1)
 _NAMING_FIELDS = ("name", "identifier", "referrer", "order_number")
 
@@ -76,8 +77,8 @@ def later_corrections(header: Patient, own: Sequence[DetailChange], night: Seque
     last = [change for change in changes if change.field in fields][-1]
     labels = ", ".join(DETAIL_LABELS[field] for field in fields)
     return (
-        f"Details were corrected in another review after this one was signed ({labels}; by {last.scorer} on "
-        f"{last.time:%Y-%m-%d}). It keeps its own until it is amended.",
+        f"{CORRECTED_ELSEWHERE} ({labels}; by {last.scorer} on {last.time:%Y-%m-%d}). "
+        "It keeps its own until it is amended.",
     )
 
 

@@ -14,7 +14,7 @@ from sleepviewer.formats.edf.identity import start_of
 from sleepviewer.formats.recordings import find_recordings, is_edf, open_recording
 from sleepviewer.formats.scorings.finding import scorings_beside
 from sleepviewer.formats.scorings.options import NO_CHOICES
-from sleepviewer.formats.scorings.patients import Match, match_patients, share_identifier
+from sleepviewer.formats.scorings.patients import Match, identifier_key, is_linked, match_patients
 from sleepviewer.indices.sleep import summarise_sleep
 from sleepviewer.review.details import corrected_recording
 from sleepviewer.review.sources import NotScored, counted_scoring
@@ -50,7 +50,7 @@ def _found_night(day: NightAnalysis, naps: Scoring) -> NightBefore | None:
     """It takes the patient's ID and the dates. Where two scored recordings fit, neither is taken."""
     recording = day.recording.with_patient(corrected_patient(day.recording.patient, naps.detail_changes))
     first_nap_s, found = naps.lights.off_s or 0, []
-    if not recording.start.real_date or not share_identifier(recording.patient, recording.patient):
+    if not recording.start.real_date or not identifier_key(recording.patient):
         return None
     with suppress(SleepviewerError, OSError):
         for path in find_recordings(recording.path.parent):
@@ -68,7 +68,7 @@ def _of_same_patient(path: Path, day: Recording) -> Recording | None:
     if path.resolve() == day.path.resolve() or (date and day.start.date and abs((day.start.date - date).days) > 1):
         return None
     night = open_recording(path)
-    return night if share_identifier(corrected_recording(night).patient, day.patient) else None
+    return night if is_linked(corrected_recording(night).patient, day.patient) else None
 
 
 def _leads_up_to(night: Start, day: Start, first_nap_s: float) -> bool | None:

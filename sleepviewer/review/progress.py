@@ -2,23 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from sleepviewer.core import (
-    BREATHING_EVENTS,
-    NIGHT_NOTES,
-    Pass,
-    Recording,
-)
+from sleepviewer.core import BREATHING_EVENTS, Pass, Recording
 from sleepviewer.review.document import ReviewDocument
+from sleepviewer.review.precedence import holds_work
 from sleepviewer.review.saved import saved_and_unreadable
 
 if TYPE_CHECKING:
     from sleepviewer.formats.joining.placing import PlacedFile
-
-
-def holds_work(document: ReviewDocument) -> bool:
-    """Whether a person has scored anything, beyond the notes that the recording came with."""
-    own_events = any(event.type not in NIGHT_NOTES for event in document.events)
-    return bool(document.decisions or own_events or document.signatures or document.entries.completed)
 
 
 def work_on_parts(recording: Recording) -> list[tuple["PlacedFile", ReviewDocument]]:

@@ -1,6 +1,5 @@
 """Saved reviews, read without opening them for work."""
 
-import datetime as dt
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,10 +13,11 @@ from sleepviewer.review.copies import best_copy
 from sleepviewer.review.document import SEAL_BROKEN, ReviewDocument, UnreadableReview
 from sleepviewer.review.locating import ForeignReview, is_scorers_file, read_review_of, review_files
 from sleepviewer.review.manual import NightEntries
+from sleepviewer.review.precedence import in_precedence
 
 
 def saved_documents(recording: Recording, *, skip_unreadable: bool = False) -> list[ReviewDocument]:
-    """Return every scorer's review of a night: the final and the signed first, and then the last one changed."""
+    """Return every scorer's review of a night, the one that counts first."""
     documents, unreadable = saved_and_unreadable(recording)
     if unreadable and not skip_unreadable:
         raise next(iter(unreadable.values()))
@@ -38,8 +38,7 @@ def saved_and_unreadable(
             continue
         except (UnreadableReview, OSError) as error:
             unreadable[path] = UnreadableReview(describe(error))
-    documents = (copies[best_copy(copies)] for copies in by_scorer.values())
-    return sorted(documents, key=_standing, reverse=True), unreadable
+    return in_precedence(copies[best_copy(copies)] for copies in by_scorer.values()), unreadable
 
 
 def other_signer(recording: Recording, scorer: str) -> str | None:
@@ -54,12 +53,6 @@ def other_signer(recording: Recording, scorer: str) -> str | None:
     ]
     is_among_them = name in map(str.casefold, signers)
     return signers[0] if signers and not is_among_them else None
-
-
-def _standing(document: ReviewDocument) -> tuple[bool, bool, bool, bool, dt.datetime]:
-    """One that is being amended was the night's signed review, and will be again. A blind one is an exercise."""
-    is_clinical = document.signed and not document.blind
-    return bool(document.countersignature), is_clinical, document.signed, bool(document.signatures), document.changed
 
 
 def saved_scorings(recording: Recording) -> list[Scoring]:

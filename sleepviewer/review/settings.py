@@ -12,7 +12,7 @@ from sleepviewer.core import Rules, SleepviewerError
 from sleepviewer.core.files import user_folder, write_atomically
 from sleepviewer.core.json_bytes import read_stored_json, stored_json
 from sleepviewer.core.lab_folder import lab_folder, make_user_folder, named_lab_folder, one_writer
-from sleepviewer.core.report_layout import ReportLayout
+from sleepviewer.core.report_layout import ReportLayout, ReportStyle
 from sleepviewer.review.lab_file import damaged, read_lab_file, shared_model, write_lab_file
 from sleepviewer.review.merging import merged
 
@@ -47,6 +47,10 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     @property
     def scorer_name(self) -> str:
         return self.scorer.strip() or getpass.getuser()
+
+    @property
+    def report_style(self) -> ReportStyle:
+        return ReportStyle(self.lab_heading, self.report_layout)
 
     @property
     def lab(self) -> Lab:

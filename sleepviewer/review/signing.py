@@ -11,12 +11,13 @@ from sleepviewer.core.details import DetailChange, merged_changes
 from sleepviewer.core.interpretation import Countersignature, Interpretation
 from sleepviewer.core.sample_marks import sample_marks
 from sleepviewer.review import signatures
-from sleepviewer.review.details import CHANGED_DETAILS, new_changes, night_detail_changes
+from sleepviewer.review.details import CHANGED_DETAILS, changes_in, new_changes, night_detail_changes
 from sleepviewer.review.document import LogEntry, ReviewDocument
 from sleepviewer.review.opened import CLOSED, Change, OpenReview
 from sleepviewer.review.saved import saved_documents
 
 CHANGED_ELSEWHERE = "The study has been amended, returned or countersigned since it was opened here"
+_OPEN_IT_AGAIN = f"{CHANGED_ELSEWHERE}; open it again"
 # Whoever opens a signed review holds its lock while they read it.
 _LOCK_WAITS_S = (0.1, 0.2, 0.4)
 
@@ -34,6 +35,11 @@ class SignableReview(OpenReview):
     def has_signatures_of(self, saved: ReviewDocument | None) -> bool:
         """Whether a saved copy is signed as this review is, and so holds the same scoring. Any thread may ask."""
         return saved is not None and _steps(saved) == _steps(self._record)
+
+    def require_current(self) -> None:
+        """Raise where another workstation has amended, returned or countersigned this signed review meanwhile."""
+        if self.signed and not self.is_writer and not self.has_signatures_of(self.store.load()):
+            raise ReviewError(_OPEN_IT_AGAIN)
 
     # Details
 
@@ -87,45 +93,33 @@ class SignableReview(OpenReview):
     def amend(self, reason: str) -> None:
         """Open a signed review for changes. That lifts both signatures, and only its scorer may."""
         self._require_held()
-
-        def amended(document: ReviewDocument) -> ReviewDocument:
-            return signatures.amended(document, self.scorer, reason, _now())
-
+        amended = signatures.amended(self.document(), self.scorer, reason, _now())
         self._take_step(amended, self.scorer, f"Began an amendment: {reason.strip()}", self.store.save)
 
     def countersign(self, physician: str, interpretation: str, diagnosis: str = "", recommendation: str = "") -> None:
         """Make a signed study final, under a physician's name. It is on disk when this returns, also in a window."""
+        self._require_open()
         written = Interpretation(interpretation, diagnosis, recommendation)
         documents = saved_documents(self.recording, skip_unreadable=True)
-        final = next((each for each in documents if each.countersignature and each.scorer != self.scorer), None)
-        if final:
-            raise ReviewError(f"The review of {final.scorer} is this study's final one; it must be amended first")
-        self.take_details([change for document in documents for change in document.detail_changes])
-
-        def countersigned(document: ReviewDocument) -> ReviewDocument:
-            return signatures.countersigned(document, physician, written, _now())
-
-        self._take_step(countersigned, physician, "Countersigned", self.store.save_for_all)
+        self.take_details(changes_in(documents))
+        others = [each for each in documents if each.scorer != self.scorer]
+        final = signatures.countersigned(self.document(), others, physician, written, _now())
+        self._take_step(final, physician, "Countersigned", self.store.save_for_all)
 
     def return_to_scorer(self, physician: str, note: str) -> None:
         """Begin an amendment for the scorer, with a note of what is to be looked at again."""
-
-        def returned(document: ReviewDocument) -> ReviewDocument:
-            return signatures.returned(document, physician, note, _now())
-
+        self._require_open()
+        returned = signatures.returned(self.document(), physician, note, _now())
         self._take_step(returned, physician, f"Returned the study: {note.strip()}", self.store.save_for_all)
 
-    def _take_step(
-        self,
-        step: Callable[[ReviewDocument], ReviewDocument],
-        by: str,
-        summary: str,
-        save: Callable[[ReviewDocument], None],
-    ) -> None:
-        """Change a signed review under its lock, if it is still signed as it was opened. Else nothing changes."""
+    def _require_open(self) -> None:
         if self.unreadable or self.locked_out == CLOSED:
             raise ReviewError(self.locked_out)
-        stepped = step(self.document())
+
+    def _take_step(
+        self, stepped: ReviewDocument, by: str, summary: str, save: Callable[[ReviewDocument], None]
+    ) -> None:
+        """Change a signed review under its lock, if it is still signed as it was opened. Else nothing changes."""
         if not stepped.signed and self._has_grown_since_signing:
             stepped = replace(stepped, entries=replace(stepped.entries, completed=frozenset()))
         entry = LogEntry(_now(), " ".join(by.split()), summary, self.revision + 1)
@@ -157,7 +151,7 @@ class SignableReview(OpenReview):
                 time.sleep(wait_s)
                 is_locked = self.store.lock()
         if not self.has_signatures_of(self.store.load()):
-            raise ReviewError(f"{CHANGED_ELSEWHERE}; open it again")
+            raise ReviewError(_OPEN_IT_AGAIN)
         if not is_locked:
             raise ReviewError("Another window or program holds this review; try again once it is closed there")
 

@@ -4,16 +4,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from sleepviewer.analysis.night import NightAnalysis
-from sleepviewer.core import NIGHT_NOTES, FormatError, Recording, ReviewError, Scoring
+from sleepviewer.core import FormatError, Recording, ReviewError, Scoring
 from sleepviewer.formats.recordings import MNE_SUFFIXES, open_recording, open_recording_or_scoring
 from sleepviewer.formats.scorings.finding import has_embedded_scoring, may_hold_signals
 from sleepviewer.formats.scorings.options import NO_CHOICES, ReadOptions
 from sleepviewer.formats.scorings.reading import embedded_scoring, read_scoring
 from sleepviewer.review.details import with_night_details
-from sleepviewer.review.document import UnreadableReview, read_document
+from sleepviewer.review.document import ReviewDocument, UnreadableReview, read_document
 from sleepviewer.review.explaining import explained
 from sleepviewer.review.file_index import REVIEW_SUFFIX
 from sleepviewer.review.locating import is_scorers_file, read_review_of, recording_of_review
+from sleepviewer.review.precedence import holds_work
 from sleepviewer.review.saved import saved_and_unreadable, scoring_of
 
 
@@ -29,7 +30,7 @@ def load_scoring(source: Path, recording: Recording | None = None, options: Read
     if scored is None:
         return read_scoring(source, recording, options)
     review = _chosen_review(scored, options.scorer)
-    if review and (options.scorer or _has_work(review) or not has_embedded_scoring(scored)):
+    if review:
         if recording and recording.fingerprint != scored.fingerprint:
             raise ReviewError(f"the review of {source.name} was made for another recording than {recording.path.name}")
         return explained(review, options.labels)
@@ -71,44 +72,40 @@ def _of_review_file(path: Path, recording: Recording | None) -> Scoring:
 def _chosen_review(recording: Recording, scorer: str) -> Scoring | None:
     """A file that cannot be read stops the work only where it might be the review that is wanted."""
     documents, unreadable = saved_and_unreadable(recording)
-    reviews = [scoring_of(document) for document in documents]
     if scorer:
         name = " ".join(scorer.split())
         blocking = [error for path, error in unreadable.items() if is_scorers_file(path, name)]
         if blocking:
             raise blocking[0]
-        return _named(reviews, name, recording.path)
+        return scoring_of(_named(documents, name, recording.path))
     blocking = [error for path, error in unreadable.items() if path.stat().st_size]
-    if blocking and not any(review.signature for review in reviews):
+    if blocking and not any(document.signed for document in documents):
         raise UnreadableReview(f"{blocking[0]}. Name whose review is wanted with --scorer")
-    chosen = _foremost(reviews)
+    chosen = _foremost(documents)
     if unreadable and not chosen:
         raise next(iter(unreadable.values()))
-    return chosen and replace(
-        chosen, notices=(*chosen.notices, *(f"Passed over: {each}." for each in unreadable.values()))
-    )
+    if not chosen or (not holds_work(documents[0]) and has_embedded_scoring(recording)):
+        return None
+    return replace(chosen, notices=(*chosen.notices, *(f"Passed over: {each}." for each in unreadable.values())))
 
 
-def _named(reviews: list[Scoring], scorer: str, source: Path) -> Scoring:
-    for review in reviews:
-        if review.scorer.casefold() == scorer.casefold():
-            return review
-    others = ", ".join(review.scorer for review in reviews) or "nobody"
+def _named(documents: list[ReviewDocument], scorer: str, source: Path) -> ReviewDocument:
+    for document in documents:
+        if document.scorer.casefold() == scorer.casefold():
+            return document
+    others = ", ".join(document.scorer for document in documents) or "nobody"
     raise ReviewError(f"{source.name} has no review by {scorer!r}; it was reviewed by {others}")
 
 
-def _foremost(reviews: list[Scoring]) -> Scoring | None:
-    """The signed review comes first. Someone who merely opened the night does not displace the one who scored it."""
-    worked_on = [review for review in reviews if _has_work(review)]
-    chosen = next(iter(worked_on or [review for review in reviews if any(review.stages) or review.events]), None)
-    if chosen and len(worked_on) > 1:
-        others = ", ".join(review.scorer for review in worked_on[1:])
-        which = "signed" if chosen.signature else "amended" if chosen.amendments else "latest"
-        notice = f"This is the {which} review, by {chosen.scorer}. There are also reviews by {others}."
-        return replace(chosen, notices=(*chosen.notices, notice))
-    return chosen
-
-
-def _has_work(review: Scoring) -> bool:
-    scored = (event.status.by_person and event.type not in NIGHT_NOTES for event in review.events)
-    return bool(review.reviewed_count or review.completed or review.signature) or any(scored)
+def _foremost(documents: list[ReviewDocument]) -> Scoring | None:
+    """Where nobody has scored anything, it is the first review with suggestions."""
+    worked_on = list(filter(holds_work, documents))
+    if not worked_on:
+        return next((review for review in map(scoring_of, documents) if any(review.stages) or review.events), None)
+    chosen = scoring_of(worked_on[0])
+    if len(worked_on) == 1:
+        return chosen
+    others = ", ".join(document.scorer for document in worked_on[1:])
+    which = "signed" if chosen.signature else "amended" if chosen.amendments else "latest"
+    notice = f"This is the {which} review, by {chosen.scorer}. There are also reviews by {others}."
+    return replace(chosen, notices=(*chosen.notices, notice))

@@ -50,8 +50,19 @@ def test_a_correction_lies_beside_the_first_result_under_a_name_that_tells_nothi
 
 
 @pytest.mark.parametrize(
-    ("identifier", "physician", "cause"), [("", "Dr Read", "patient ID"), ("7", "", "countersigned")]
+    ("identifier", "physician", "cause"),
+    [("", "Dr Read", "patient ID"), ("Unknown", "Dr Read", "patient ID"), ("7", "", "countersigned")],
 )
 def test_what_a_record_cannot_file_is_not_sent(run, tmp_path, outbox, identifier, physician, cause):
     status, _, error = run("send", signed_night(tmp_path, identifier, physician))
     assert status == 1 and cause in error and not list(outbox.iterdir())
+
+
+def test_a_study_whose_patient_was_corrected_after_signing_is_not_sent(run, tmp_path, outbox):
+    path = signed_night(tmp_path, "7", "Dr Read")
+    with open_review(path, "cd") as other:
+        other.set_details(identifier="8")
+    status, _, error = run("send", path)
+    assert status == 1 and "wrong patient" in error and not list(outbox.iterdir())
+    assert run("report", path, "-o", tmp_path / "r.hl7")[0] == 0
+    assert b"Details were corrected in another review" in (tmp_path / "r.hl7").read_bytes()

@@ -40,21 +40,20 @@ def match_patients(one: Patient, other: Patient) -> Match:
     return Match.DIFFERENT if Match.DIFFERENT in matches else Match.UNTOLD
 
 
-def share_identifier(one: Patient, other: Patient) -> bool:
-    """Whether both have the same ID, and the rest does not outweigh it. A name alone is never enough."""
-    if is_placeholder(one.identifier) or is_placeholder(other.identifier):
-        return False
-    return _match_identifiers(one, other) is Match.SAME and match_patients(one, other) is Match.SAME
-
-
 def identifier_key(patient: Patient) -> str:
     """Return an ID as it is compared, without separators or leading zeros. A placeholder gives an empty one."""
     return "" if is_placeholder(patient.identifier) else "".join(_identifier_parts(patient))
 
 
 def is_linked(one: Patient, other: Patient) -> bool:
-    """Whether two studies count as one patient's. Relatives may share a name and an ID, but no birth date."""
-    return share_identifier(one, other) and _match_births(one.birth_date, other.birth_date) is not Match.DIFFERENT
+    """Whether two studies count as one patient's. It takes the same ID, and that the rest does not outweigh it.
+
+    Relatives may share a name and an ID, but no birth date.
+    """
+    if not identifier_key(one) or identifier_key(one) != identifier_key(other):
+        return False
+    births = _match_births(one.birth_date, other.birth_date)
+    return match_patients(one, other) is Match.SAME and births is not Match.DIFFERENT
 
 
 def _match_identifiers(one: Patient, other: Patient) -> Match:

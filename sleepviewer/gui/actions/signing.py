@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 from sleepviewer.core import Event, Pass
-from sleepviewer.core.report_layout import ReportStyle
 from sleepviewer.gui import choosers, outbox
 from sleepviewer.gui.actions.report_contents import CONTENT_COMMANDS, LAYOUT_COMMAND
 from sleepviewer.gui.actions.study import fill_study_menu
@@ -33,8 +32,8 @@ def write_report(context: Context) -> None:
     path = choosers.file_to_write(context.widget, "Write the report", proposal, descriptions(NIGHT_FORMATS))
     if path:
         review.take_details()
-        style = ReportStyle(context.settings.lab_heading, context.settings.report_layout)
-        work = partial(night.write_report, review.scoring(), review.analysis, path, style)
+        review.require_current()
+        work = partial(night.write_report, review.scoring(), review.analysis, path, context.settings.report_style)
         start_writing(context, work, path)
 
 

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 from sleepviewer.core import ReviewError, SleepviewerError
 from sleepviewer.core.interpretation import Interpretation
 from sleepviewer.formats.scorings.details import review_summary
+from sleepviewer.formats.scorings.patients import identifier_key
 from sleepviewer.gui.context import Context
 from sleepviewer.gui.dialogs.form import Form
 from sleepviewer.gui.outbox import send_on_countersigning
@@ -30,7 +31,7 @@ class CountersignDialog(_PhysiciansForm):
         self._written = written
         review, figures = context.review, context.services.analysis.figures
         self.add_text(f"This makes the scoring of {review.scorer} final, with your interpretation and both names.")
-        has_outbox, has_id = bool(context.settings.outbox_folder), bool(review.patient.identifier.strip())
+        has_outbox, has_id = bool(context.settings.outbox_folder), bool(identifier_key(review.patient))
         if has_outbox and has_id:
             self.add_text("The result then goes to the medical record.")
         self.add_text(f"The scoring: {review_summary(review.scoring())}.")

@@ -9,7 +9,8 @@ from sleepviewer.gui.dialogs.form import Form, tick
 from sleepviewer.gui.table import TextTable
 from sleepviewer.review.document import ReviewDocument
 from sleepviewer.review.importing import take_over
-from sleepviewer.review.progress import holds_work, progress_of
+from sleepviewer.review.precedence import holds_work
+from sleepviewer.review.progress import progress_of
 from sleepviewer.review.saved import saved_documents
 from sleepviewer.review.store import ReviewStore
 from sleepviewer.review.videos import carry_videos

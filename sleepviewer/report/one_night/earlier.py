@@ -24,6 +24,8 @@ def earlier_studies_table(results: NightResults) -> Iterator[Block]:
     rows = [["Study", *map(_type_name, studies)], ["Rules", *map(_rules, studies)], *_figure_rows(studies)]
     if any(study.severity for study in studies):
         rows.append(["Class", *map(_severity, studies)])
+    if any(study.is_incomplete for study in studies):
+        rows.append(["Scoring", *("Incomplete" if study.is_incomplete else "Whole" for study in studies)])
     yield Heading("Earlier studies")
     yield Table(
         ["", *(str(study.date) for study in studies[:-1]), "This study"],

@@ -7,12 +7,14 @@ from sleepviewer.core import Status
 from sleepviewer.formats.scorings.belonging import conflict_notes
 from sleepviewer.report.layout.document import Notice
 from sleepviewer.report.one_night.home import adequacy_notice
+from sleepviewer.review.details import CORRECTED_ELSEWHERE
 
 
 def warning_notices(results: NightResults) -> Iterator[Notice]:
     """Yield the adequacy of a home test, the caveats, and any estimate."""
     yield from adequacy_notice(results)
-    lines = [*conflict_notes(results.scoring), *_provisional_lines(results), *results.figures.caveats]
+    corrections = [notice for notice in results.scoring.notices if notice.startswith(CORRECTED_ELSEWHERE)]
+    lines = [*conflict_notes(results.scoring), *corrections, *_provisional_lines(results), *results.figures.caveats]
     if lines:
         yield Notice(lines)
     estimate = results.estimate

@@ -8,6 +8,7 @@ from sleepviewer.core import Study, StudyType
 from sleepviewer.indices.figure import NOT_AVAILABLE, Figure, PeriodFigures
 
 PROVISIONAL = "Provisional: rests on suggestions that nobody has checked."
+INCOMPLETE = "Incomplete: not every epoch between the lights is scored."
 _UCUM = {
     "": "{count}",
     "/h": "/h",
@@ -66,7 +67,18 @@ def text_observation(key: str, label: str, text: str) -> Observation:
 
 
 def night_observations(results: NightResults) -> Iterator[Observation]:
-    """Yield the main figures, withheld ones too, then the others that have a value, then the classes and rules."""
+    """Yield the main figures, withheld ones too, then the others that have a value, then the classes and rules.
+
+    A record shows a number apart from the report's caveats, so each says for itself what it lacks.
+    """
+    for observation in _observations(results):
+        if results.figures.incomplete and observation.number:
+            yield observation._replace(note=f"{observation.note} {INCOMPLETE}".strip())
+        else:
+            yield observation
+
+
+def _observations(results: NightResults) -> Iterator[Observation]:
     figures, study = results.figures, results.study
     others = [] if study.type.has_naps else [figure for figure in _other_figures(results) if figure.value is not None]
     for figure in {figure.key: figure for figure in (*figures.main, *others)}.values():

@@ -10,6 +10,7 @@ from sleepviewer.analysis.results import NightResults
 from sleepviewer.core import Start
 from sleepviewer.core.details import StudyDetails
 from sleepviewer.core.interpretation import Interpretation, ResultStatus
+from sleepviewer.formats.scorings.patients import is_placeholder
 from sleepviewer.report.one_night.warnings import warning_notices
 from sleepviewer.report.records.observations import Code, Observation, night_observations, report_code, text_observation
 
@@ -76,7 +77,7 @@ def report_id(results: NightResults) -> str:
     scoring = results.scoring
     key = scoring.study_key or results.study_key
     if not key:
-        is_known = scoring.patient.identifier and scoring.start.real_date
+        is_known = not is_placeholder(scoring.patient.identifier) and scoring.start.real_date
         content = () if is_known else (results.file_name, scoring.stages, scoring.events)
         key = ascii((scoring.patient.identifier, scoring.start, content))
     return hashlib.sha256(key.encode()).hexdigest()[:_ID_LETTERS]

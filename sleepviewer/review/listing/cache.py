@@ -16,7 +16,7 @@ from sleepviewer.core.files import replacing, user_folder
 from sleepviewer.formats.channel_corrections import corrections_folder
 from sleepviewer.review.listing.entry import WorklistEntry
 
-_FORMAT = 2
+_FORMAT = 3
 _CHECKSUM_BYTES = 4
 SETTLED_S = 2.0  # a file's time may tick this coarsely, so a second write this soon may not show in it
 

@@ -31,6 +31,11 @@ class ListedStudy:
         summary = self.entry.summary
         return main_index(summary) if summary and summary.has_figures and not self._is_blind else None
 
+    @property
+    def is_incomplete(self) -> bool:
+        """Whether it was signed with epochs between the lights that nobody had scored."""
+        return bool(self.entry.summary and self.entry.summary.is_incomplete)
+
     @cached_property
     def searched_text(self) -> str:
         """All that a search looks in."""
@@ -66,6 +71,7 @@ class ListedStudy:
             "index": index.figure.value if index else None,
             "index_unit": index.figure.unit if index else None,
             "index_provisional": index.figure.provisional if index else None,
+            "index_incomplete": self.is_incomplete if index else None,
             "progress": entry.detail or None,
         }
 
@@ -109,7 +115,8 @@ def _index_text(study: ListedStudy) -> str:
     name, figure = study.index
     if figure.value is None:
         return f"{name} withheld"
-    return f"{name} {figure.text}, provisional" if figure.provisional else f"{name} {figure.text}"
+    doubts = {"provisional": figure.provisional, "incomplete": study.is_incomplete}
+    return ", ".join([f"{name} {figure.text}", *(word for word, holds in doubts.items() if holds)])
 
 
 def _index_order(study: ListedStudy) -> Order:

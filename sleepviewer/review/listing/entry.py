@@ -15,7 +15,8 @@ from sleepviewer.core.errors import describe
 from sleepviewer.core.summary import StudySummary
 from sleepviewer.review.details import changes_in
 from sleepviewer.review.document import ReviewDocument
-from sleepviewer.review.progress import holds_work, progress_of, work_on_parts
+from sleepviewer.review.precedence import holds_work
+from sleepviewer.review.progress import progress_of, work_on_parts
 from sleepviewer.review.saved import saved_and_unreadable
 
 
@@ -50,8 +51,8 @@ class WorklistEntry(Struct, frozen=True, array_like=True):
 def read_entry(file: str, recording: Recording, review_paths: Sequence[Path], lab: Lab) -> WorklistEntry:
     """Return the entry of a recording whose reviews are in these files."""
     documents, unreadable = saved_and_unreadable(recording, review_paths)
-    documents.sort(key=_standing, reverse=True)
-    foremost = documents[0] if documents else None
+    foremost = _next_to_act_on(documents) if documents else None
+    documents.sort(key=lambda document: document is not foremost)
     state = state_of(foremost) if foremost else State.NEW
     worked_on = [document for document in documents if holds_work(document)]
     progress = [f"{each.scorer}: {progress_of(each)}" for each in worked_on]
@@ -85,11 +86,11 @@ def state_of(document: ReviewDocument) -> State:
     return State.STAGED if document.prediction else State.NEW
 
 
-def _standing(document: ReviewDocument) -> tuple[object, ...]:
-    """Of a returned review and another scorer's signed one, the later says what is to be done next."""
-    state = state_of(document)
-    rank = list(State).index(State.SCORED if state is State.RETURNED else state)
-    return rank, document.changed
+def _next_to_act_on(documents: Sequence[ReviewDocument]) -> ReviewDocument:
+    """It is the review that counts, unless a physician has returned another since that was signed."""
+    first = documents[0]
+    returned_since = (each for each in documents if each.returned and each.changed > first.changed)
+    return first if first.countersignature else next(returned_since, first)
 
 
 def _type(document: ReviewDocument | None, recording: Recording, lab: Lab) -> StudyType:
