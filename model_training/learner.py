@@ -25,10 +25,12 @@ from sleepviewer.staging.learning import LEARNER_KIND, Learner, score_change
 from sleepviewer.staging.spectral_models import SpectralModels
 
 _ROUNDS = 2  # the first follows the order of confidence, and the next the queue of the network that it trained
+_EXCERPTS = 2
 _QUEUE_STEPS = 22
 _EXAMPLES_PER_STATE = 50
+_LEANING_SD = 0.4  # of the log probabilities
 _WIDTHS = (48, 32)
-_UPDATES, _BATCH, _WEIGHT_DECAY = 4000, 512, 0.7
+_UPDATES, _BATCH, _WEIGHT_DECAY = 6000, 512, 0.7
 
 
 class LearnerExamples(NamedTuple):
@@ -39,13 +41,13 @@ class LearnerExamples(NamedTuple):
 
 
 def training_cases(unseen: Iterable[tuple[SpectralModels, SleepEdfNight]], rng: np.random.Generator) -> list[Case]:
-    """Return each night as Fpz-Cz and as another site, and a short excerpt of it."""
+    """Return each night as Fpz-Cz and as another site, and short excerpts of it."""
     cases = []
     for members, night in unseen:
-        length = int(rng.integers(HALF_HOUR_EPOCHS // 2, 3 * HALF_HOUR_EPOCHS))
-        first = rng.integers(max(len(night.stages) - length, 1))
         cases += [staged_case(members, night, fpz_cz=site) for site in (True, False)]
-        cases.append(staged_case(members, night, slice(first, first + length), fpz_cz=False))
+        for length in rng.integers(HALF_HOUR_EPOCHS // 2, 3 * HALF_HOUR_EPOCHS, _EXCERPTS):
+            first = rng.integers(max(len(night.stages) - length, 1))
+            cases.append(staged_case(members, night, slice(first, first + length), fpz_cz=False))
     return cases
 
 
@@ -61,15 +63,17 @@ def fit_learner(cases: Sequence[Case], rng: np.random.Generator) -> Arrays:
 
 
 def _varied(case: Case, rng: np.random.Generator) -> Case:
-    """Stand in for other stagers: one that is more or less sure of itself, and one that gives no embedding."""
-    probabilities = softmax(log_probabilities(case.prediction.probabilities) * np.float32(rng.uniform(0.8, 1.25)))
+    """Stand in for other stagers: more or less sure of themselves, leaning to some stages, or with no embedding."""
+    leaning = rng.normal(0, _LEANING_SD * rng.integers(2), len(MODEL_STAGES))
+    scores = log_probabilities(case.prediction.probabilities) * rng.uniform(0.8, 1.25) + leaning
+    probabilities = softmax(scores).astype(np.float32)
     embedding = case.prediction.embedding if rng.random() > 0.08 else None
     return case._replace(prediction=replace(case.prediction, probabilities=probabilities, embedding=embedding))
 
 
 def _review(case: Case, weights: Arrays, rng: np.random.Generator) -> Iterator[LearnerExamples]:
     """Yield examples from a review by the queue, and from ones that page through the night or jump about."""
-    count, distances = len(case.stages), Distances(case.prediction)
+    count, distances = len(case.stages), Distances(case.prediction.probabilities, case.prediction.embedding)
     learner = Learner(case.prediction, weights) if weights else None
     doubt = 1 - case.prediction.probabilities.max(axis=1)
     priority = doubt

@@ -10,22 +10,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sleepviewer.core import Floats, Integers, Prediction, Stage
+from sleepviewer.core import Flags, Floats, Integers, Prediction, Stage
 from sleepviewer.core.files import RESOURCES
-from sleepviewer.indices.concordance import confusion_matrix
+from sleepviewer.indices.concordance import NO_STAGE, confusion_matrix
 from sleepviewer.models.bundles import Arrays, BundleKind, read_bundle
 from sleepviewer.models.probabilities import log_probabilities, softmax
 from sleepviewer.staging.evidence import Distances, decided_stages
+from sleepviewer.staging.look_worth import look_worth
 from sleepviewer.staging.remaining_errors import CONFIDENT
+from sleepviewer.staging.stage_rules import StageRules
 
 SHIPPED_LEARNER = RESOURCES / "models" / "learning"
-LEARNER_KIND = BundleKind("learning from decisions", 1)
-_DISAGREEMENT_WEIGHT = 0.2
-# A look amid doubtful epochs settles them too. These are the weights of their doubt, by distance.
-_REACH_EPOCHS = 12
-_NEIGHBOUR_WEIGHTS = 0.25 * np.exp(-np.abs(np.arange(-_REACH_EPOCHS, _REACH_EPOCHS + 1)) / 3)
+LEARNER_KIND = BundleKind("learning from decisions", 2)
+_BESIDE_EPOCHS = 2
 _NEAR_EPOCHS = 6
-_LEAST_CORRECTIONS = 2
+_LEAST_AGREEING = 2
 _NARROW_LEAD = 1.05
 
 
@@ -37,40 +36,51 @@ class AdaptedPrediction(NamedTuple):
 class Learner:
     def __init__(self, prediction: Prediction, weights: Arrays | None = None) -> None:
         self._weights = weights or _shipped_weights()
-        self._prior = prediction.probabilities
-        self._distances = Distances(prediction)
-        opinions = np.nan_to_num([*prediction.members.values()] or [self._prior])
-        self._disagreement = opinions.std(axis=0).sum(axis=1)
+        self._first = prediction.probabilities
+        rules = StageRules(prediction)
+        self._prior, self._ruled_out = rules.weighed(prediction.probabilities), rules.ruled_out
+        self._distances = Distances(self._prior, prediction.embedding)
 
     def adapt(self, decisions: Mapping[int, Stage]) -> AdaptedPrediction:
         """The same decisions always give the same result, in whatever order they were made. U teaches nothing."""
-        probabilities, stages = self._prior.copy(), decided_stages(decisions, len(self._prior))
+        probabilities, stages = self._first.copy(), decided_stages(decisions, len(self._first))
         for epochs, context, decided in self._distances.evidence(stages):
             change = score_change(self._weights, context, decided)
             probabilities[epochs] = softmax(log_probabilities(self._prior[epochs]) + change)
-        _hold_against_slips(probabilities, self._prior, stages)
-        doubt = 1 - probabilities.max(axis=1)
-        unsettled = np.nan_to_num(doubt)
-        unsettled[list(decisions)] = 0
-        nearby = np.convolve(unsettled, _NEIGHBOUR_WEIGHTS)[_REACH_EPOCHS:-_REACH_EPOCHS]
-        return AdaptedPrediction(probabilities, doubt * (1 + nearby + _DISAGREEMENT_WEIGHT * self._disagreement))
+        learned = probabilities.copy()
+        self._hold(probabilities, stages)
+        is_waiting = ~np.isnan(self._first[:, 0])
+        is_waiting[list(decisions)] = False
+        return AdaptedPrediction(probabilities, look_worth(learned, probabilities.argmax(axis=1), is_waiting, stages, self._distances))
 
+    def _hold(self, probabilities: Floats, decided: Integers) -> None:
+        """Keep the first answer where a rule forbids the new one, or where it might rest on one wrong key.
 
-def _hold_against_slips(probabilities: Floats, prior: Floats, decided: Integers) -> None:
-    """Turn a confident epoch only to a stage that was decided near it, or after a repeated correction of its kind.
+        An epoch that is held keeps a narrow lead, so it comes early in the queue, and one look there settles the matter.
+        """
+        first, learned = self._first.argmax(axis=1), probabilities.argmax(axis=1)
+        turned = np.flatnonzero(learned != first)
+        is_allowed = ~self._ruled_out[turned, learned[turned]] & self._is_borne_out(turned, learned[turned], decided)
+        held = turned[~is_allowed]
+        probabilities[held, first[held]] = _NARROW_LEAD * probabilities[held, learned[held]]
+        probabilities[held] /= probabilities[held].sum(axis=1, keepdims=True)
 
-    The network learnt from a scorer who never hits the wrong key, and would carry one slip across the night. An epoch
-    that is held keeps a narrow lead, so it comes early in the queue, and one look there settles the matter.
-    """
-    first, learned = prior.argmax(axis=1), probabilities.argmax(axis=1)
-    teachers = np.flatnonzero((decided >= 0) & ~np.isnan(prior[:, 0]))
-    corrections = confusion_matrix(first[teachers], decided[teachers])
-    turned = np.flatnonzero((learned != first) & (prior.max(axis=1) >= CONFIDENT))
-    around = np.pad(decided, _NEAR_EPOCHS, constant_values=-1)[turned[:, None] + np.arange(2 * _NEAR_EPOCHS + 1)]
-    is_near = (around == learned[turned, None]).any(axis=1)
-    held = turned[~is_near & (corrections[first[turned], learned[turned]] < _LEAST_CORRECTIONS)]
-    probabilities[held, first[held]] = _NARROW_LEAD * probabilities[held, learned[held]]
-    probabilities[held] /= probabilities[held].sum(axis=1, keepdims=True)
+    def _is_borne_out(self, epochs: Integers, stages: Integers, decided: Integers) -> Flags:
+        """Tell whether enough decisions speak for turning each epoch to its new stage.
+
+        One decision turns only the epochs beside it. Two of a stage turn any doubtful epoch, and the confident ones near
+        them. Other confident epochs need two corrections of their very kind.
+        """
+        first = self._first.argmax(axis=1)
+        teachers = np.flatnonzero((decided >= 0) & ~np.isnan(self._first[:, 0]))
+        counts = confusion_matrix(first[teachers], decided[teachers])
+        offsets = np.arange(-_NEAR_EPOCHS, _NEAR_EPOCHS + 1)
+        around = np.pad(decided, _NEAR_EPOCHS, constant_values=NO_STAGE)[epochs[:, None] + _NEAR_EPOCHS + offsets]
+        agrees = around == stages[:, None]
+        is_beside = agrees[:, np.abs(offsets) <= _BESIDE_EPOCHS].any(axis=1)
+        is_within_reach = agrees.any(axis=1) | (self._first[epochs].max(axis=1) < CONFIDENT)
+        is_seconded = counts.sum(axis=0)[stages] >= _LEAST_AGREEING
+        return is_beside | (is_seconded & is_within_reach) | (counts[first[epochs], stages] >= _LEAST_AGREEING)
 
 
 def score_change(weights: Mapping[str, Any], context: Any, decided: Any) -> Any:

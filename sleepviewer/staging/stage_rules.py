@@ -10,6 +10,7 @@ import numpy as np
 
 from sleepviewer.core import EPOCH_S, MODEL_STAGES, Flags, Floats, Integers, Prediction, Stage
 from sleepviewer.core.waves import WaveKind, Waves
+from sleepviewer.models.probabilities import log_probabilities, softmax
 
 N3_SLOW_WAVES_S = 6
 _HALF_EPOCH_S = EPOCH_S / 2
@@ -17,11 +18,18 @@ _N1, _N2, _N3, _R = map(MODEL_STAGES.index, (Stage.N1, Stage.N2, Stage.N3, Stage
 _N2_WAVES = (WaveKind.SPINDLE, WaveKind.K_COMPLEX)
 _LOOK_BACK_S = 180
 _LEAST_ALPHA_S = 2
-_LOW_CHIN_TONE, _HIGH_CHIN_TONE = 1.5, 3  # in times the level of atonia
+_LOW_CHIN_TONE, _HIGH_CHIN_TONE = 1.4, 3  # in times the level of atonia
 # Evidence is clear only well beyond the manual's line. Slow waves are lower away from the forehead.
 _CLEARLY_MANY_S, _CLEARLY_FEW_S, _CLEARLY_FEW_ON_STAND_IN_S = 8, 3, 1.5
 _SURE = 0.8
 _LEAST_SURE_EPOCHS = 10
+# Slow waves are weighed by the root of their seconds, whose spread is much the same in N2 and in N3.
+_SLOW_WAVE_WEIGHT, _MODEL_WEIGHT, _MOST_PULL = 1.5, 0.8, 0.7
+# The share of each stage's epochs that show a sign. They are judgements, which a night's own epochs soon outweigh.
+_USUAL_LOW_CHIN_TONE = (0.15, 0.3, 0.4, 0.4, 0.85)
+_USUAL_HIGH_CHIN_TONE = (0.5, 0.25, 0.1, 0.1, 0.02)
+_USUAL_EPOCHS = 20
+_CHIN_WEIGHT = 0.5  # its two signs are not independent, and the stager sees some muscle in the EEG
 
 
 class Conflict(IntEnum):
@@ -64,7 +72,42 @@ class StageRules:
         self._counts = {kind: self._tracks[kind].counts() if kind in self._tracks else unknown for kind in WaveKind}
         self.conflicts = self._conflicts(prediction.probabilities)  # epochs × MODEL_STAGES, each a `Conflict`
 
+    # Weighing
+
+    def weighed(self, probabilities: Floats) -> Floats:
+        """Return the stager's probabilities, moved by what it ignores: the height of slow waves, and the chin.
+
+        It sees spindles, alpha and eye movements for itself.
+        """
+        has_chin = ~np.isnan(self._chin_tone)
+        if has_chin.any():
+            low = _log_likelihoods(self._chin_tone < _LOW_CHIN_TONE, has_chin, _USUAL_LOW_CHIN_TONE, probabilities)
+            high = _log_likelihoods(self._chin_tone >= _HIGH_CHIN_TONE, has_chin, _USUAL_HIGH_CHIN_TONE, probabilities)
+            probabilities = softmax(log_probabilities(probabilities) + _CHIN_WEIGHT * (low + high)).astype(np.float32)
+        return self._divided_by_slow_waves(probabilities)
+
+    def _divided_by_slow_waves(self, probabilities: Floats) -> Floats:
+        """Share out anew what N2 and N3 have together, by a line between the manual's and the stager's own."""
+        shares = probabilities[:, _N2] + probabilities[:, _N3]
+        epochs = np.flatnonzero(~np.isnan(self._slow_waves_s) & (shares > 0))
+        if not len(epochs):
+            return probabilities
+        roots, shares, n3 = np.sqrt(self._slow_waves_s[epochs]), shares[epochs], probabilities[epochs, _N3]
+        # At this line the waves would give as much N3 as the stager does, whatever the age and the calibration.
+        line = np.quantile(roots, np.clip(1 - n3.sum() / shares.sum(), 0, 1), weights=shares, method="inverted_cdf")
+        line += np.clip((np.sqrt(N3_SLOW_WAVES_S) - line) / 2, -_MOST_PULL, _MOST_PULL)
+        scores = _MODEL_WEIGHT * log_probabilities(probabilities[epochs][:, [_N2, _N3]])
+        scores[:, 1] += _SLOW_WAVE_WEIGHT * (roots - line)
+        divided = probabilities.copy()
+        divided[epochs[:, None], [_N2, _N3]] = shares[:, None] * softmax(scores)
+        return divided
+
     # Conflicts
+
+    @property
+    def ruled_out(self) -> Flags:
+        """Epochs × MODEL_STAGES with clear evidence against them. A spindle is too easily missed to be such evidence."""
+        return (self.conflicts != Conflict.NONE) & (self.conflicts != Conflict.N2_AFTER_AROUSAL)
 
     def conflict_text(self, epoch: int, stage: Stage) -> str:
         """Say which rule a stage would go against; nothing where there is none."""
@@ -191,7 +234,7 @@ class StageRules:
 
     def _signs_of_r(self, epoch: int) -> list[str]:
         signs = [self._counted(WaveKind.RAPID_EYE_MOVEMENT, epoch)]
-        if self._chin_tone[epoch] <= _LOW_CHIN_TONE:
+        if self._chin_tone[epoch] < _LOW_CHIN_TONE:
             signs.append("low chin tone")
         if self._counts[WaveKind.RAPID_EYE_MOVEMENT][epoch] == 0:
             signs.append("no rapid eye movement")
@@ -233,6 +276,13 @@ class StageRules:
 
     def _aroused_s(self, epoch: int) -> float:
         return float(np.diff(self.arousals.spans_s.clip(epoch * EPOCH_S, (epoch + 1) * EPOCH_S)).sum())
+
+
+def _log_likelihoods(is_shown: Flags, is_measured: Flags, usual: tuple[float, ...], probabilities: Floats) -> Floats:
+    """Return epochs × MODEL_STAGES: how well each stage of this sleeper explains a sign, or its absence."""
+    weights = np.nan_to_num(probabilities) * is_measured[:, None]
+    shares = (weights[is_shown].sum(axis=0) + _USUAL_EPOCHS * np.array(usual)) / (weights.sum(axis=0) + _USUAL_EPOCHS)
+    return np.log(np.where(is_shown[:, None], shares, 1 - shares)) * is_measured[:, None]
 
 
 def _when(time_s: float, epoch: int) -> str:
