@@ -4,7 +4,7 @@ Usage: python benchmarks/review_effort.py [--features DIR --folds FOLDER] [--nig
 
 DIR holds the Sleep-EDF feature files, and FOLDER is what `python -m model_training.members --folds` wrote.
 The trees, the cascade and the learner have not seen the people who are tested.
-A night must last half an hour or more, and goes through the public Python names.
+A night must last half an hour or more. Every review follows the real queue, through the public Python names.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from pathlib import Path
 from timeit import repeat
 from typing import NamedTuple
 
+import edfio
 import numpy as np
 
 import sleepviewer
@@ -24,14 +25,17 @@ sys.path.append(str(Path(__file__).parents[1]))  # model_training is not install
 
 from model_training.simulated_scorer import TEST_FOLDS, Case, staged_case, unseen_nights
 from model_training.sleep_edf import HALF_HOUR_EPOCHS, read_nights
-from sleepviewer.core import EPOCH_S, MODEL_STAGES, Floats, Integers, Lights, Prediction, Stage
+from sleepviewer.core import EPOCH_S, MODEL_STAGES, Floats, Integers, Lights, Stage
 from sleepviewer.core.prediction import most_likely_stages
 from sleepviewer.formats.scorings.reading import read_scoring
-from sleepviewer.indices.concordance import stage_codes
+from sleepviewer.indices.concordance import confusion_matrix, kappa, stage_codes
 from sleepviewer.review import edits
-from sleepviewer.staging.ensemble import GSSC_MEMBER
+from sleepviewer.review.assurance import stopping_advice
+from sleepviewer.review.review import Review
+from sleepviewer.review.stage_queue import STRETCH_EPOCHS
 from sleepviewer.staging.learning import Learner
-from sleepviewer.staging.remaining_errors import CONFIDENT, remaining_errors, spot_check
+from sleepviewer.staging.remaining_errors import remaining_errors, spot_check
+from sleepviewer.staging.stage_rules import CONFLICT_NAMES
 
 TOLERATED_SHARE = 0.05
 PARTIAL_SHARE = 0.1
@@ -42,6 +46,12 @@ class Walk(NamedTuple):
     case: Case
     order: list[int]
     looks: int  # until the night agreed
+    advised_looks: int  # until the advice was to stop
+    agreed_when_advised: bool
+
+    @property
+    def jumps(self) -> int:
+        return int(np.count_nonzero(np.abs(np.diff(self.order[: self.looks])) > STRETCH_EPOCHS))
 
 
 def tolerated(stages: Integers) -> float:
@@ -54,29 +64,44 @@ def looks_in_fixed_order(probabilities: Floats, stages: Integers) -> int:
     return int(np.argmax(wrong.sum() - np.cumsum([0, *wrong]) <= tolerated(stages)))
 
 
-def review(case: Case) -> Walk:
-    """Follow the queue until the night agrees, and for at least PARTIAL_SHARE of its epochs."""
-    learner = Learner(case.prediction)
+def walk(night: Review, stages: Integers) -> Walk:
+    """Follow the queue until the night has agreed and may stop, and for a PARTIAL_SHARE."""
     order: list[int] = []
-    looks = None
-    while looks is None or len(order) < PARTIAL_SHARE * len(case.stages):
-        probabilities, priority = learner.adapt(case.decisions(order))
-        if looks is None and len(np.setdiff1d(case.wrong(probabilities), order)) <= tolerated(case.stages):
+    looks = advised_looks = None
+    agreed_when_advised = False
+    while True:
+        epoch = night.next_doubtful()
+        agrees = np.count_nonzero((stage_codes(night.stages) != stages) & (stages >= 0)) <= tolerated(stages)
+        if looks is None and agrees:
             looks = len(order)
-        priority[order] = -1
-        order.append(int(np.nanargmax(priority)))
-    return Walk(case, order, looks)
+        if advised_looks is None and stopping_advice(night).can_stop:
+            advised_looks, agreed_when_advised = len(order), agrees
+        if looks is not None and advised_looks is not None and len(order) >= PARTIAL_SHARE * len(night.counted_epochs):
+            return Walk(Case(night.prediction, stages), order, looks, advised_looks, agreed_when_advised)
+        night.set_stage(epoch, (*MODEL_STAGES, Stage.U)[stages[epoch]])
+        order.append(epoch)
+
+
+def review(case: Case) -> Walk:
+    """Review a prediction that has no recording, on a blank one of its length. Nothing is saved."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "blank.edf"
+        edfio.Edf([edfio.EdfSignal(np.zeros(len(case.stages) * EPOCH_S), 1, label="EEG C4-M1")]).write(path)
+        with Review(sleepviewer.open_recording(path), "simulated", in_background=True) as night:
+            night.set_prediction(case.prediction)
+            return walk(night, case.stages)
 
 
 def print_effort(title: str, walks: Sequence[Walk]) -> None:
     cases = [walk.case for walk in walks]
     fixed = np.array([looks_in_fixed_order(case.prediction.probabilities, case.stages) for case in cases])
     learned = np.array([walk.looks for walk in walks])
-    epochs = sum(len(case.stages) for case in cases)
+    epochs = sum(np.count_nonzero(case.stages >= 0) for case in cases)
     print(
-        f"{title}, {len(cases)}: fixed order {fixed.sum() / epochs:.1%} of epochs, "
-        f"learning {learned.sum() / epochs:.1%}, ratio {learned.sum() / fixed.sum():.2f}; "
-        f"fewer looks in {np.sum(learned < fixed)}, more in {np.sum(learned > fixed)}",
+        f"{title}, {len(cases)} with {epochs} epochs: fixed order {fixed.sum()} looks, the queue {learned.sum()} with "
+        f"{sum(walk.jumps for walk in walks)} jumps; fewer looks in {np.sum(learned < fixed)}, "
+        f"more in {np.sum(learned > fixed)}\n  May stop after {sum(walk.advised_looks for walk in walks)} looks; "
+        f"{sum(walk.agreed_when_advised for walk in walks)} of {len(walks)} then agreed",
         flush=True,
     )
 
@@ -93,7 +118,7 @@ def print_paging(cases: Sequence[Case]) -> None:
 
 def print_calibration(walks: Sequence[Walk], share: float, spot_checked: bool) -> None:
     rows = []
-    for case, order, _ in walks:
+    for case, order, *_ in walks:
         decisions = case.decisions(order[: int(share * len(case.stages))])
         checks = spot_check(case.prediction, decisions) if spot_checked else []
         decisions |= case.decisions(checks)
@@ -127,36 +152,38 @@ def review_features(features: Path, folds: Path) -> None:
         print_calibration(nights, share, spot_checked)
 
 
-def looks_by_name(path: Path, stages: Integers, lights: Lights) -> tuple[list[int], Prediction]:
-    """Return the looks in GSSC's order, in the ensemble's, and with learning through the public Python names."""
+def review_between(path: Path, stages: Integers, lights: Lights) -> Walk:
+    """Stage the time between the lights alone, and review it."""
     counted = lights.span(len(stages))
-    stages = np.where(np.isin(np.arange(len(stages)), counted), stages, -1)
     with sleepviewer.open_review(path, scorer=f"simulated {counted.start} to {counted.stop}") as night:
         night.apply(edits.set_entries(night, "Marked the lights", lights=lights))
         night.auto_stage()
-        prediction, looks = night.prediction, 0
-        while np.count_nonzero((stage_codes(night.stages) != stages) & (stages >= 0)) > tolerated(stages):
-            epoch = night.next_doubtful()
-            night.set_stage(epoch, (*MODEL_STAGES, Stage.U)[stages[epoch]])
-            looks += 1
-    fixed = (looks_in_fixed_order(p, stages) for p in (prediction.members[GSSC_MEMBER], prediction.probabilities))
-    return [*fixed, looks], prediction
+        return walk(night, np.where(np.isin(np.arange(len(stages)), counted), stages, -1))
 
 
 def print_slips(case: Case) -> None:
-    """Decide one epoch wrongly, as the first decision of the night, and count the confident epochs that it turns."""
-    learner, prior = Learner(case.prediction), case.prediction.probabilities
-    turned, farthest = [], 0
+    """Decide one epoch wrongly, as the first decision of the night, and count the other epochs that it turns."""
+    learner, first = Learner(case.prediction), case.prediction.probabilities.argmax(axis=1)
+    turned = []
     for epoch in np.flatnonzero(case.stages >= 0)[::SLIP_STEP]:
         for stage in set(MODEL_STAGES) - {MODEL_STAGES[case.stages[epoch]]}:
-            changed = learner.adapt({epoch: stage}).probabilities.argmax(axis=1) != prior.argmax(axis=1)
-            confident = np.flatnonzero(changed & (prior.max(axis=1) >= CONFIDENT))
-            turned.append(len(confident))
-            farthest = max(farthest, np.abs(confident - epoch).max(initial=0))
+            turned.append(np.count_nonzero(learner.adapt({epoch: stage}).probabilities.argmax(axis=1) != first))
     print(
-        f"  {len(turned)} wrong keys, each alone: {np.mean(turned):.1f} confident epochs turn on average, "
-        f"at most {max(turned)}, and none further than {farthest} epochs away"
+        f"  {len(turned)} wrong keys, each alone: a median of {np.median(turned):g} epochs turn, at most {max(turned)}"
     )
+
+
+def print_conflicts(path: Path, stages: Integers) -> None:
+    """Count the first suggestions that go against a rule, with the detector's arousals, and the wrong ones of those."""
+    with sleepviewer.open_review(path, scorer="conflicts") as night:
+        night.auto_stage()
+        night.auto_detect()
+        first, conflicts, epochs = stage_codes(night.stages), night.suggestions.rules.conflicts, np.arange(len(stages))
+    print(f"  Kappa before any decision: {kappa(confusion_matrix(stages, first)):.3f}")
+    for conflict, name in CONFLICT_NAMES.items():
+        found, in_reference = ((conflicts[epochs, codes] == conflict) & (stages >= 0) for codes in (first, stages))
+        wrong = np.count_nonzero(found & (first != stages))
+        print(f"  {name}: {found.sum()} suggested, {wrong} of them wrong; {in_reference.sum()} in the reference")
 
 
 def print_update_time(case: Case) -> None:
@@ -171,13 +198,12 @@ def review_recording(path: Path, scoring: Path) -> None:
     starts_s = range(0, len(stages) // HALF_HOUR_EPOCHS * half_hour_s, half_hour_s)
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(shutil.copy(path, folder))
-        whole, prediction = looks_by_name(copy, stages, Lights())
-        parts = [looks_by_name(copy, stages, Lights(start_s, start_s + half_hour_s))[0] for start_s in starts_s]
-    print(f"{path.name}, {len(stages)} epochs")
-    for title, (gssc, ensemble, learning) in ("Whole", whole), (f"{len(parts)} half hours", np.sum(parts, axis=0)):
-        print(f"  {title}: GSSC's order {gssc} looks, the ensemble's {ensemble}, learning {learning}")
-    print_slips(Case(prediction, stages))
-    print_update_time(Case(prediction, stages))
+        whole = review_between(copy, stages, Lights())
+        print_effort(path.name, [whole])
+        print_conflicts(copy, stages)
+        print_slips(whole.case)
+        print_update_time(whole.case)
+        print_effort("Its half hours", [review_between(copy, stages, Lights(at, at + half_hour_s)) for at in starts_s])
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sleepviewer.core import MODEL_STAGES, Prediction, Stage
+from sleepviewer.core.waves import WaveKind, Waves, WaveTrack
 
 
 def prediction_of(stages, confidence=0.9):
@@ -24,3 +25,14 @@ def torn_between(first, second, count):
     prediction.probabilities[:] = 0.01
     prediction.probabilities[:, [MODEL_STAGES.index(first), MODEL_STAGES.index(second)]] = 0.5, 0.47
     return prediction
+
+
+def track_of(spans_s, count, lost=(), **fields):
+    """Return waves of one kind, measured in all epochs but the lost ones."""
+    return WaveTrack("F4-M1", np.reshape(spans_s, (-1, 2)).astype(float), ~np.isin(np.arange(count), lost), **fields)
+
+
+def slow_waves_of(seconds, **fields):
+    """Return waves that hold this many seconds of slow waves in each epoch."""
+    spans_s = [(30 * epoch, 30 * epoch + each) for epoch, each in enumerate(seconds) if each]
+    return Waves({WaveKind.SLOW_WAVE: track_of(spans_s, len(seconds), **fields)})

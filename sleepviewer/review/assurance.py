@@ -4,14 +4,8 @@ from typing import NamedTuple
 
 from sleepviewer.formats.spelling import counted
 from sleepviewer.review.review import Review
-from sleepviewer.review.stage_queue import (
-    errors_are_few,
-    errors_left,
-    looked_at,
-    most_doubtful,
-    unseen_landmarks,
-    waiting_conflicts,
-)
+from sleepviewer.review.rule_conflicts import waiting_conflicts
+from sleepviewer.review.stage_queue import errors_are_few, errors_left, most_doubtful, unseen_landmarks
 from sleepviewer.staging.remaining_errors import spot_check
 
 __all__ = ["StoppingAdvice", "draw_spot_check", "errors_left", "stopping_advice"]
@@ -35,10 +29,10 @@ def stopping_advice(review: Review) -> StoppingAdvice:
         return StoppingAdvice(False, "Go on: too many errors are left.", most_doubtful(review))
     conflicts = waiting_conflicts(review)
     if conflicts:
-        return StoppingAdvice(False, f"Nearly done: {counted(len(conflicts), 'rule conflict')} to see.", conflicts[0])
+        return StoppingAdvice(False, f"Nearly done: {counted(len(conflicts), 'rule conflict')} to see.", min(conflicts))
     for name, epoch in unseen_landmarks(review):
         return StoppingAdvice(False, f"Nearly done. {name} is still to be seen.", epoch)
-    seen = looked_at(review)
+    seen = review.manual.looked_at
     for epoch in review.spot_checks:
         if epoch not in seen and epoch in review.counted_epochs:
             return StoppingAdvice(False, "Nearly done: finish the spot check.", epoch)

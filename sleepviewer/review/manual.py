@@ -77,6 +77,11 @@ class ManualScoring:
     events: set[Event]  # a person's own, and the suggestions that they accepted or rejected
     entries: NightEntries
 
+    @property
+    def looked_at(self) -> dict[int, Stage]:
+        """The stages that were decided one by one. Nobody looked at the epochs of an accepted range."""
+        return {epoch: each.stage for epoch, each in self.decisions.items() if each.status != Status.ACCEPTED_RANGE}
+
     def apply(self, edit: Edit) -> Edit:
         """Make an edit, and return the one that takes it back, which is empty where nothing changed."""
         before = {epoch: old for epoch, new in edit.decisions.items() if (old := self.decisions.get(epoch)) != new}

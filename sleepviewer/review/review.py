@@ -85,12 +85,12 @@ class Review(SignableReview):
     def spot_checks(self) -> tuple[int, ...]:
         return self._record.spot_checks
 
-    def next_doubtful(self, skip: Collection[int] = ()) -> int | None:
+    def next_doubtful(self, skip: Collection[int] = (), near: int | None = None) -> int | None:
         """Return the undecided epoch between the lights that is most worth a look, or `None` when all are decided."""
         learning_input = self.pending_learning()
         if learning_input:
             self.set_adapted(learning_input, learning_input.learn())
-        return most_doubtful(self, skip)
+        return most_doubtful(self, skip, near)
 
     def next_doubtful_event(self, scoring_pass: str) -> Event | None:
         """Return the suggestion or possible miss that is most worth a look, of "breathing", "arousals" or "limbs"."""

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sleepviewer.core import Integers, Stage, Status
-from sleepviewer.indices.concordance import stage_codes
+from sleepviewer.core import Stage
 from sleepviewer.indices.landmarks import night_landmarks
 from sleepviewer.indices.naps import landmarks, naps_of
 from sleepviewer.indices.sleep import epoch_codes, summarise_codes
@@ -16,35 +15,48 @@ if TYPE_CHECKING:
     from sleepviewer.staging.remaining_errors import RemainingErrors
 
 FEW_ERRORS_SHARE = 0.04
+# A look near the last one is quicker, since its surroundings are fresh in the mind.
+STRETCH_EPOCHS = 10
+_STRETCH_BONUS = 1.8
+_TOSS_UP = 0.6  # an epoch of less confidence does not wait behind the landmarks
 
 
-def most_doubtful(review: ReviewState, skip: Collection[int] = ()) -> int | None:
-    """Return the undecided epoch between the lights that is most worth a look, by what has been learned so far."""
+def most_doubtful(review: ReviewState, skip: Collection[int] = (), near: int | None = None) -> int | None:
+    """Return the undecided epoch between the lights that is most worth a look, by what has been learned so far.
+
+    Epochs around `near`, which is the latest decision unless given, come sooner.
+    """
+    from sleepviewer.review.rule_conflicts import waiting_conflicts
+    from sleepviewer.staging.stage_rules import CONFLICT_ERROR_SHARES
+
     suggestions, decisions = review.suggestions, review.manual.decisions
     waiting = [epoch for epoch in review.counted_epochs if epoch not in decisions and epoch not in skip]
-    due = [epoch for _, epoch in unseen_landmarks(review)] if review.study.type.has_naps else []
-    if not due and suggestions.adapted and errors_are_few(review, errors_left(review)):
-        due = [*waiting_conflicts(review), *(epoch for _, epoch in unseen_landmarks(review))]
-    for epoch in due:
-        if epoch in waiting:
-            return epoch
+    if review.study.type.has_naps:
+        for _, epoch in unseen_landmarks(review):
+            if epoch in waiting:
+                return epoch
     if not waiting or not suggestions.adapted:
         return waiting[0] if waiting else None
-    priority = np.nan_to_num(suggestions.adapted.priority, nan=-np.inf).tolist()
+    conflicts, worth = waiting_conflicts(review), np.nan_to_num(suggestions.adapted.priority, nan=-np.inf)
+    for epoch, conflict in conflicts.items():
+        worth[epoch] = max(worth[epoch], CONFLICT_ERROR_SHARES[conflict])
+    near = next(reversed(decisions), None) if near is None else near
+    if near is not None:
+        worth[max(near - STRETCH_EPOCHS, 0) : near + STRETCH_EPOCHS + 1] *= _STRETCH_BONUS
+    due: set[int] = set()
+    if errors_are_few(review, errors_left(review)):
+        due = {*conflicts, *(epoch for _, epoch in unseen_landmarks(review))}
+        due.update(np.flatnonzero(suggestions.adapted.probabilities.max(axis=1) < _TOSS_UP).tolist())
+    worths = worth.tolist()
 
-    def rank(epoch: int) -> tuple[bool, float]:
+    def rank(epoch: int) -> tuple[bool, bool, float]:
         stage = suggestions.stages[epoch]
         if stage == Stage.U:
             # One look at the start of a lost stretch shows whether the rest of it is lost too.
-            return epoch == 0 or review.stage_of(epoch - 1) != Stage.U, -np.inf
-        return stage is None or suggestions.favoured[epoch] not in (stage, None), priority[epoch]
+            return epoch == 0 or review.stage_of(epoch - 1) != Stage.U, epoch in due, -np.inf
+        return stage is None or suggestions.favoured[epoch] not in (stage, None), epoch in due, worths[epoch]
 
     return max(waiting, key=rank)
-
-
-def looked_at(review: ReviewState) -> dict[int, Stage]:
-    """Return the decisions that were made one by one."""
-    return {at: each.stage for at, each in review.manual.decisions.items() if each.status != Status.ACCEPTED_RANGE}
 
 
 def errors_left(review: ReviewState) -> "RemainingErrors | None":
@@ -54,7 +66,9 @@ def errors_left(review: ReviewState) -> "RemainingErrors | None":
     model, probabilities = review.suggestions.model, review.suggestions.probabilities
     if not model or probabilities is None:
         return None
-    return remaining_errors(model.prediction, probabilities, review.hypnogram(), looked_at(review), review.spot_checks)
+    return remaining_errors(
+        model.prediction, probabilities, review.hypnogram(), review.manual.looked_at, review.spot_checks
+    )
 
 
 def errors_are_few(review: ReviewState, left: "RemainingErrors | None") -> bool:
@@ -64,26 +78,9 @@ def errors_are_few(review: ReviewState, left: "RemainingErrors | None") -> bool:
 
 def unseen_landmarks(review: ReviewState) -> Iterator[tuple[str, int]]:
     """Yield the name and the epoch of each landmark of the night, or of the naps, that nobody has looked at."""
-    codes, seen = epoch_codes(review.hypnogram()), looked_at(review)
+    codes, seen = epoch_codes(review.hypnogram()), review.manual.looked_at
     if review.study.type.has_naps:
         found = [(f"{nap.name}: {name}", at) for nap in naps_of(codes, review.study) for name, at in landmarks(nap)]
     else:
         found = list(night_landmarks(summarise_codes(codes, review.study.lights)))
     return ((name, epoch) for name, epoch in found if epoch not in seen)
-
-
-def stage_conflicts(review: ReviewState) -> Integers:
-    """Return the `Conflict` of each epoch's present stage. Beyond the lights there is none."""
-    rules, conflicts = review.suggestions.rules, np.zeros(review.recording.epoch_count, np.int8)
-    if rules:
-        codes = stage_codes(review.hypnogram())
-        counted = np.fromiter(review.counted_epochs, np.intp)
-        staged = counted[(codes[counted] >= 0) & (codes[counted] < rules.conflicts.shape[1])]
-        conflicts[staged] = rules.conflicts[staged, codes[staged]]
-    return conflicts
-
-
-def waiting_conflicts(review: ReviewState) -> list[int]:
-    """Return the epochs that go against a rule, and that nobody has looked at."""
-    seen = looked_at(review)
-    return [epoch for epoch in np.flatnonzero(stage_conflicts(review)).tolist() if epoch not in seen]

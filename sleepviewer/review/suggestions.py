@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sleepviewer.core import Event, EventType, Floats, Prediction, Stage, Status
+from sleepviewer.core import Event, EventType, Floats, Prediction, Stage
 from sleepviewer.core.prediction import most_likely_stages
 from sleepviewer.review.manual import ManualScoring
 
@@ -88,11 +88,7 @@ class Suggestions:
         """Return what must be learned to bring the adapted prediction up to date."""
         if not self.model:
             return None
-        # Nobody looked at the epochs of a range, so they would only teach the model its own answers.
-        teachers = manual.decisions.items() if self.learning else ()
-        learning_input = LearningInput(
-            self.model, {at: each.stage for at, each in teachers if each.status != Status.ACCEPTED_RANGE}
-        )
+        learning_input = LearningInput(self.model, manual.looked_at if self.learning else {})
         return None if learning_input == self._learned else learning_input
 
     def set_adapted(self, learning_input: LearningInput, adapted: "AdaptedPrediction") -> None:

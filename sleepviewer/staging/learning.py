@@ -51,12 +51,14 @@ class Learner:
         self._hold(probabilities, stages)
         is_waiting = ~np.isnan(self._first[:, 0])
         is_waiting[list(decisions)] = False
-        return AdaptedPrediction(probabilities, look_worth(learned, probabilities.argmax(axis=1), is_waiting, stages, self._distances))
+        return AdaptedPrediction(
+            probabilities, look_worth(learned, probabilities.argmax(axis=1), is_waiting, stages, self._distances)
+        )
 
     def _hold(self, probabilities: Floats, decided: Integers) -> None:
         """Keep the first answer where a rule forbids the new one, or where it might rest on one wrong key.
 
-        An epoch that is held keeps a narrow lead, so it comes early in the queue, and one look there settles the matter.
+        An epoch that is held keeps a narrow lead, so it comes early in the queue, where one look settles the matter.
         """
         first, learned = self._first.argmax(axis=1), probabilities.argmax(axis=1)
         turned = np.flatnonzero(learned != first)
@@ -68,7 +70,7 @@ class Learner:
     def _is_borne_out(self, epochs: Integers, stages: Integers, decided: Integers) -> Flags:
         """Tell whether enough decisions speak for turning each epoch to its new stage.
 
-        One decision turns only the epochs beside it. Two of a stage turn any doubtful epoch, and the confident ones near
+        One decision turns only the epochs beside it. Two of a stage turn any doubtful epoch, and confident ones near
         them. Other confident epochs need two corrections of their very kind.
         """
         first = self._first.argmax(axis=1)

@@ -3,12 +3,11 @@
 import numpy as np
 
 from sleepviewer.core import MODEL_STAGES, Flags, Floats, Integers
-from sleepviewer.models.probabilities import log_probabilities, softmax
 from sleepviewer.staging.evidence import Distances
 
 _LOOKS, _TAUGHT = 48, 200  # only this many of the most doubtful epochs are tried, and can be put right
 _LOG_ODDS_PER_SURPRISE = 4.0
-_FLIP, _BRIER = 1.0, 0.0
+_TURN_WEIGHT = 0.5  # of the suggestions that turn, beside the probabilities that only move
 
 
 def look_worth(
@@ -28,6 +27,7 @@ def look_worth(
     after = before * np.exp(_LOG_ODDS_PER_SURPRISE * surprises[..., None] * reach)
     after /= after.sum(axis=0)
     kept = np.take_along_axis(after, before.argmax(axis=0)[None], axis=0)[0]
-    gains = (_FLIP * (after.max(axis=0) - kept) + _BRIER * ((after - before) ** 2).sum(axis=0)).sum(axis=-1)
+    turned, moved = after.max(axis=0) - kept, ((after - before) ** 2).sum(axis=0)
+    gains = (_TURN_WEIGHT * turned + moved).sum(axis=-1)
     worth[looks] += (chances * gains).sum(axis=0) / chances.sum(axis=0)
     return worth

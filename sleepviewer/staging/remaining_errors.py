@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from sleepviewer.core import MODEL_STAGES, Floats, Prediction, Stage
-from sleepviewer.models.probabilities import sigmoid
 
 SPOT_CHECK_EPOCHS = 20
 CONFIDENT = 0.8
@@ -61,7 +60,8 @@ def remaining_errors(
 def _shifted(doubts: Floats) -> Floats:
     """Return the chance of each error, in a row for each shift."""
     doubts = doubts.astype(np.float64).clip(1e-4, 1 - 1e-4)
-    return sigmoid(np.log(doubts / (1 - doubts)) + _SHIFTS[:, None])
+    odds = doubts / (1 - doubts) * np.exp(_SHIFTS)[:, None]
+    return odds / (1 + odds)
 
 
 def _belief_in_shifts(prediction: Prediction, checked: Mapping[int, Stage]) -> Floats:

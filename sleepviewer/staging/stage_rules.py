@@ -24,7 +24,7 @@ _CLEARLY_MANY_S, _CLEARLY_FEW_S, _CLEARLY_FEW_ON_STAND_IN_S = 8, 3, 1.5
 _SURE = 0.8
 _LEAST_SURE_EPOCHS = 10
 # Slow waves are weighed by the root of their seconds, whose spread is much the same in N2 and in N3.
-_SLOW_WAVE_WEIGHT, _MODEL_WEIGHT, _MOST_PULL = 1.5, 0.8, 0.7
+_MOST_PULL = 0.7  # of the line between them, toward the manual's
 # The share of each stage's epochs that show a sign. They are judgements, which a night's own epochs soon outweigh.
 _USUAL_LOW_CHIN_TONE = (0.15, 0.3, 0.4, 0.4, 0.85)
 _USUAL_HIGH_CHIN_TONE = (0.5, 0.25, 0.1, 0.1, 0.02)
@@ -47,6 +47,15 @@ CONFLICT_NAMES = {
     Conflict.TOO_FEW_SLOW_WAVES: "N3 with too few slow waves",
     Conflict.CHIN_TONE_IN_R: "R with high chin tone",
     Conflict.N2_AFTER_AROUSAL: "N2 after an arousal, with no new spindle or K-complex",
+}
+# A spindle is too easily missed for its absence to be clear evidence.
+CLEAR_CONFLICTS = (Conflict.TOO_MANY_SLOW_WAVES, Conflict.TOO_FEW_SLOW_WAVES, Conflict.CHIN_TONE_IN_R)
+# How often a suggestion in conflict is wrong; see docs/learning.md. That for the chin is a judgement.
+CONFLICT_ERROR_SHARES = {
+    Conflict.TOO_MANY_SLOW_WAVES: 0.3,
+    Conflict.TOO_FEW_SLOW_WAVES: 0.5,
+    Conflict.CHIN_TONE_IN_R: 0.5,
+    Conflict.N2_AFTER_AROUSAL: 0.2,
 }
 
 
@@ -96,8 +105,8 @@ class StageRules:
         # At this line the waves would give as much N3 as the stager does, whatever the age and the calibration.
         line = np.quantile(roots, np.clip(1 - n3.sum() / shares.sum(), 0, 1), weights=shares, method="inverted_cdf")
         line += np.clip((np.sqrt(N3_SLOW_WAVES_S) - line) / 2, -_MOST_PULL, _MOST_PULL)
-        scores = _MODEL_WEIGHT * log_probabilities(probabilities[epochs][:, [_N2, _N3]])
-        scores[:, 1] += _SLOW_WAVE_WEIGHT * (roots - line)
+        scores = log_probabilities(probabilities[epochs][:, [_N2, _N3]])
+        scores[:, 1] += roots - line
         divided = probabilities.copy()
         divided[epochs[:, None], [_N2, _N3]] = shares[:, None] * softmax(scores)
         return divided
@@ -106,8 +115,8 @@ class StageRules:
 
     @property
     def ruled_out(self) -> Flags:
-        """Epochs × MODEL_STAGES with clear evidence against them. A spindle is too easily missed to be such evidence."""
-        return (self.conflicts != Conflict.NONE) & (self.conflicts != Conflict.N2_AFTER_AROUSAL)
+        """Epochs × MODEL_STAGES with clear evidence against them."""
+        return np.isin(self.conflicts, CLEAR_CONFLICTS)
 
     def conflict_text(self, epoch: int, stage: Stage) -> str:
         """Say which rule a stage would go against; nothing where there is none."""
@@ -217,7 +226,7 @@ class StageRules:
         arousal_s = self._last_arousal_s(wave_s, stop_s)
         signs = [f"{kind} {_when(wave_s, epoch)}"]
         if arousal_s is not None:
-            signs.append(f"but an arousal {_when(arousal_s, epoch)}")
+            signs.append(f"but an arousal {_when(arousal_s, epoch)}" if arousal_s > wave_s else "but in an arousal")
         elif self.arousals.were_sought and self._was_measured(kind, wave_s, stop_s):
             signs.append("no arousal since")
         return signs

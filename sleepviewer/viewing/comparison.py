@@ -7,7 +7,6 @@ import numpy as np
 from sleepviewer.core import Stage
 from sleepviewer.review.reasons import likeliest_stages
 from sleepviewer.review.review import Review
-from sleepviewer.review.stage_queue import looked_at
 
 
 class ComparedEpoch(NamedTuple):
@@ -31,7 +30,9 @@ def compared_epochs(review: Review, epoch: int) -> list[ComparedEpoch]:
 
 def closest_example(review: Review, epoch: int, stage: Stage) -> int | None:
     """Return the epoch most like this one that was decided as a stage, one by one. The neighbours are shown anyway."""
-    examples = np.array([at for at, decided in looked_at(review).items() if decided is stage and abs(at - epoch) > 1])
+    examples = np.array(
+        [at for at, decided in review.manual.looked_at.items() if decided is stage and abs(at - epoch) > 1]
+    )
     if not len(examples):
         return None
     examples = examples[np.argsort(np.abs(examples - epoch), kind="stable")]

@@ -13,7 +13,7 @@ def epoch_after(review: Review, epoch: int) -> int:
 
 
 class EpochQueue:
-    """The epochs of a spot check, and then the others from the most doubtful down."""
+    """The epochs of a spot check, corrections that may be slips, and then the others from the most doubtful down."""
 
     def __init__(self, review: Review) -> None:
         self.changed = Notifier[()]()
@@ -21,6 +21,8 @@ class EpochQueue:
         self._review = review
         self._passed_over: set[int] = set()
         self._offered: int | None = None
+        self._decided_earlier = frozenset(review.manual.decisions)
+        self._asked_again: dict[int, int] = {}  # each epoch's kind of conflict
 
     def toggle_doubtful_only(self) -> None:
         """Let a decision advance to the next doubtful epoch, or again to the next in time."""
@@ -35,20 +37,34 @@ class EpochQueue:
         """Pass over an epoch and return the next, if any. Those left undecided come round again after all others."""
         if epoch == self._offered:  # one that merely was on the screen, as the first is, keeps its turn
             self._passed_over.add(epoch)
-        self._offered = self._first_waiting({*self._passed_over, epoch})
+        self._offered = self._first_waiting({*self._passed_over, epoch}, epoch)
         if self._offered is None:
             self._passed_over = {epoch}
-            self._offered = self._first_waiting(self._passed_over)
+            self._offered = self._first_waiting(self._passed_over, epoch)
         return self._offered
 
     def likely_after(self, epoch: int) -> int | None:
         """Return the epoch that is worth drawing beforehand. This never waits for learning."""
-        return most_doubtful(self._review, {*self._passed_over, epoch})
+        return most_doubtful(self._review, {*self._passed_over, epoch}, near=epoch)
 
-    def _first_waiting(self, skip: set[int]) -> int | None:
+    def _first_waiting(self, skip: set[int], left: int) -> int | None:
         review = self._review
         counted, decided = review.counted_epochs, review.manual.decisions
         for epoch in review.spot_checks:
             if epoch in counted and epoch not in decided and epoch not in skip:
                 return epoch
-        return review.next_doubtful(skip)
+        slip = self._take_possible_slip(left)
+        return review.next_doubtful(skip, near=left) if slip is None else slip
+
+    def _take_possible_slip(self, left: int) -> int | None:
+        """Each comes back once, and not straight away, or the key would seem not to have turned the page."""
+        from sleepviewer.review.rule_conflicts import MOST_UPHELD, possible_slips
+
+        slips = possible_slips(self._review)
+        upheld = [conflict for epoch, conflict in self._asked_again.items() if epoch in slips]
+        for epoch, conflict in slips.items():
+            is_new = epoch not in self._decided_earlier and epoch not in self._asked_again
+            if is_new and epoch != left and upheld.count(conflict) < MOST_UPHELD:
+                self._asked_again[epoch] = conflict
+                return epoch
+        return None

@@ -31,7 +31,12 @@ def test_without_decisions_the_prediction_stands_and_doubt_comes_first():
 
 def test_a_correction_turns_its_doubtful_neighbours_but_not_the_sure_night():
     stages = Learner(predicted(night())).adapt({60: Stage.N3}).probabilities[:390].argmax(axis=1)
-    assert set(stages[[57, 58, 59, 61, 62, 63]]) == {N3}
+    assert np.flatnonzero(stages == N3).tolist() == [58, 59, 61, 62]
+
+
+def test_a_second_correction_lets_the_first_reach_further():
+    stages = Learner(predicted(night())).adapt({60: Stage.N3, 61: Stage.N3}).probabilities[:390].argmax(axis=1)
+    assert set(stages[[55, 56, 57, 64, 65, 66]]) == {N3}
     assert set(stages[100:280]) == {N2}
 
 
@@ -87,7 +92,7 @@ def test_one_wrong_key_turns_no_confident_epoch_beyond_its_neighbours(suggested,
     probabilities = np.full((300, 5), 0.01)
     probabilities[:, [suggested, suggested - 1]] = 0.82, 0.15
     stages = Learner(predicted(probabilities)).adapt({150: slip}).probabilities.argmax(axis=1)
-    assert set(stages[:144]) == set(stages[157:]) == {suggested}
+    assert set(stages[:148]) == set(stages[153:]) == {suggested}
     assert set(stages) <= {suggested, MODEL_STAGES.index(slip)}
 
 

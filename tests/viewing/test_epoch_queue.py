@@ -1,4 +1,6 @@
-from tests.predictions import prediction_of
+from msgspec.structs import replace
+
+from tests.predictions import prediction_of, slow_waves_of
 
 
 def test_the_doubtful_epochs_come_first_and_those_passed_over_come_round_again(state):
@@ -16,3 +18,12 @@ def test_nothing_follows_the_last_undecided_epoch(state):
         state.review.set_stage(epoch, "N2")
     assert state.epoch_queue.advance_from(0) == 59
     assert state.epoch_queue.advance_from(59) is None
+
+
+def test_a_correction_against_clear_evidence_comes_back_once(state):
+    state.review.set_prediction(replace(prediction_of(["N3"] * 60), waves=slow_waves_of([12] * 60)))
+    state.review.set_stage(30, "N2")
+    visited = [30]
+    for _ in range(6):
+        visited.append(state.epoch_queue.advance_from(visited[-1]))
+    assert [turn for turn, epoch in enumerate(visited) if epoch == 30] == [0, 2]

@@ -21,6 +21,7 @@ from sleepviewer.review import edits
 from sleepviewer.review.details import log_with_details, names_nobody
 from sleepviewer.review.document import LogEntry
 from sleepviewer.review.review import Review
+from sleepviewer.review.rule_conflicts import conflict_checks
 from sleepviewer.viewing.passes import PASS_NAMES, is_offered, toggle_pass
 
 _RECHECK_DELAY_MS = 300
@@ -104,13 +105,16 @@ class SignOffDialog(Form):
         """The checks read every sensor, which is too slow for the window's thread."""
         review = self.context.review
         scoring = review.scoring()
+        conflicts = [Check(text, onset_s) for text, onset_s in conflict_checks(review)]
 
         def check(monitor: object) -> tuple[list[Check], int]:
             settled, signals = review.analysis.settled(scoring), review.analysis.signals()
-            return sign_off_checks(settled, signals), len(failing_hypopneas(Timeline(settled, signals)))
+            return [*sign_off_checks(settled, signals), *conflicts], len(failing_hypopneas(Timeline(settled, signals)))
 
         def failed(reason: str) -> None:
-            self._show([Check(f"The signals could not be checked: {reason}", 0), *sign_off_checks(scoring)], 0)
+            self._show(
+                [Check(f"The signals could not be checked: {reason}", 0), *sign_off_checks(scoring), *conflicts], 0
+            )
 
         self._jobs.start(self._job_name, BackgroundJob(check, lambda found: self._show(*found), failed))
         self._show_progress()
