@@ -156,7 +156,7 @@ def review_between(path: Path, stages: Integers, lights: Lights) -> Walk:
     """Stage the time between the lights alone, and review it."""
     counted = lights.span(len(stages))
     with sleepviewer.open_review(path, scorer=f"simulated {counted.start} to {counted.stop}") as night:
-        night.apply(edits.set_entries(night, "Marked the lights", lights=lights))
+        night.apply(edits.set_lights(night, lights))
         night.auto_stage()
         return walk(night, np.where(np.isin(np.arange(len(stages)), counted), stages, -1))
 

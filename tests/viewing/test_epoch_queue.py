@@ -6,11 +6,11 @@ from tests.predictions import prediction_of, slow_waves_of
 def test_the_doubtful_epochs_come_first_and_those_passed_over_come_round_again(state):
     state.review.set_prediction(prediction_of(["N2"] * 60, [0.3 if at in (20, 40) else 0.99 for at in range(60)]))
     visited = [0]
-    for _ in range(60):
+    for _ in range(61):
         visited.append(state.epoch_queue.advance_from(visited[-1]))
     assert set(visited[1:3]) == {20, 40}
-    assert sorted(visited[:60]) == list(range(60))
-    assert visited[60] in (20, 40)
+    assert sorted(visited[1:61]) == list(range(60))
+    assert visited[61] in (20, 40)
 
 
 def test_nothing_follows_the_last_undecided_epoch(state):
