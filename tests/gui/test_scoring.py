@@ -90,8 +90,9 @@ def test_tab_visits_the_doubtful_epochs_without_circling(staged):
 
 
 def test_in_the_queue_a_decision_leads_to_the_next_doubtful_epoch(staged):
-    # With fewer errors than this, the queue would turn to the landmarks.
-    staged.review.set_prediction(prediction_of(["N2"] * 60, [0.3 if at in (20, 40) else 0.85 for at in range(60)]))
+    # The two differ, or the first would settle the second, and the queue would turn to the landmarks.
+    stages = ["N3" if at == 40 else "N2" for at in range(60)]
+    staged.review.set_prediction(prediction_of(stages, [0.3 if at in (20, 40) else 0.99 for at in range(60)]))
     staged.press("Q")
     first = staged.state.position.epoch
     staged.press("Space")
