@@ -11,6 +11,7 @@ class Interpretation(Struct, frozen=True, omit_defaults=True):
     text: str = ""
     diagnosis: str = ""
     recommendation: str = ""
+    findings: str = ""  # as drafted when the text was written, to tell their sentences from the physician's
 
 
 class Countersignature(Struct, frozen=True, omit_defaults=True):

@@ -96,10 +96,12 @@ class SignableReview(OpenReview):
         amended = signatures.amended(self.document(), self.scorer, reason, _now())
         self._take_step(amended, self.scorer, f"Began an amendment: {reason.strip()}", self.store.save)
 
-    def countersign(self, physician: str, interpretation: str, diagnosis: str = "", recommendation: str = "") -> None:
+    def countersign(
+        self, physician: str, interpretation: str, diagnosis: str = "", recommendation: str = "", *, findings: str = ""
+    ) -> None:
         """Make a signed study final, under a physician's name. It is on disk when this returns, also in a window."""
         self._require_open()
-        written = Interpretation(interpretation, diagnosis, recommendation)
+        written = Interpretation(interpretation, diagnosis, recommendation, findings)
         documents = saved_documents(self.recording, skip_unreadable=True)
         self.take_details(changes_in(documents))
         others = [each for each in documents if each.scorer != self.scorer]

@@ -47,11 +47,14 @@ class CountersignDialog(_PhysiciansForm):
         if found:
             self.add_text("\n".join(f"• {text}" for text in found))
         self.rows.addRow("Physician", self.name)
+        self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))
 
     def confirm(self) -> None:
         written = self._written
         require_saved(self.context)
-        self.context.review.countersign(self.name.text(), written.text, written.diagnosis, written.recommendation)
+        self.context.review.countersign(
+            self.name.text(), written.text, written.diagnosis, written.recommendation, findings=written.findings
+        )
         send_on_countersigning(self.context)
 
 

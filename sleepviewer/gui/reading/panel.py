@@ -1,8 +1,10 @@
 """The figures, the physician's three texts, and the two ways on: to countersign, or to return the study."""
 
 import datetime as dt
+import textwrap
 from functools import partial
 
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QApplication,
@@ -16,11 +18,13 @@ from PySide6.QtWidgets import (
 )
 
 from sleepviewer.analysis.draft_findings import draft_findings
+from sleepviewer.analysis.redrafting import redrafted
 from sleepviewer.core.interpretation import Interpretation
 from sleepviewer.gui.context import Context
 from sleepviewer.gui.dialogs.countersigning import CountersignDialog, ReturnDialog
 from sleepviewer.gui.following import follow
-from sleepviewer.gui.plain import as_tooltip, label
+from sleepviewer.gui.plain import label
+from sleepviewer.gui.reading.background import Background
 from sleepviewer.gui.reading.figures import FigureList
 from sleepviewer.gui.reading.phrases import fill_phrase_menu, insert_text
 from sleepviewer.gui.reading.saving import DraftSaver
@@ -28,7 +32,7 @@ from sleepviewer.review.drafts import Draft, load_draft
 from sleepviewer.review.review import Change
 
 _WIDTH_PX = 390
-_MOST_DETAIL_LETTERS = 170
+_MOST_REASON_LETTERS = 50
 
 
 class ReadingPanel(QWidget):
@@ -39,7 +43,7 @@ class ReadingPanel(QWidget):
         self._context, self._review, self._services = context, context.review, context.services
         self.setFixedWidth(_WIDTH_PX)
         self.saver = DraftSaver(self._review, context.scorer, self)
-        self.details, self.warning = label(wrap=True), label(wrap=True, bold=True)
+        self.details, self.warning = Background(), label(wrap=True, bold=True)
         self.figures = FigureList(context)
         self.fields = [QPlainTextEdit(tabChangesFocus=True) for _ in range(3)]
         self.interpretation, self.diagnosis, self.recommendation = self.fields
@@ -48,12 +52,13 @@ class ReadingPanel(QWidget):
         self.countersign, self.give_back = QPushButton("Countersign…"), QPushButton("Return with a note…")
         self.report = QPushButton("Write the report…")
         self._is_untouched = self._is_filling = False
+        self._findings = ""  # those that the interpretation was written from
         self._lay_out()
         self._load()
 
         for field in self.fields:
             field.textChanged.connect(self._typed)
-        self.findings.clicked.connect(lambda: insert_text(self.interpretation, self._drafted(), "\n\n"))
+        self.findings.clicked.connect(self._insert_findings)
         menu = QMenu(self)
         menu.aboutToShow.connect(partial(context.attempt, fill_phrase_menu, context, menu, lambda: self._last_field))
         self.phrases.setMenu(menu)
@@ -62,6 +67,7 @@ class ReadingPanel(QWidget):
         self.report.clicked.connect(context.action("report").trigger)
         self.saver.changed.connect(self._arrange)
         context.services.autosave.changed.connect(self._arrange)
+        context.services.analysis.changed.connect(self._arrange)
         context.services.analysis.figures_changed.connect(self._follow_figures)
         follow(self, context.state.review_changed, self._review_changed)
         application = QApplication.instance()
@@ -71,7 +77,8 @@ class ReadingPanel(QWidget):
 
     @property
     def written(self) -> Interpretation:
-        return Interpretation(*(field.toPlainText() for field in self.fields))
+        text, diagnosis, recommendation = (field.toPlainText() for field in self.fields)
+        return Interpretation(text, diagnosis, recommendation, self._findings)
 
     def _lay_out(self) -> None:
         self.findings.setText("Insert the findings")
@@ -118,7 +125,7 @@ class ReadingPanel(QWidget):
         self._is_untouched = not (draft or document.countersignatures)
 
     def _fill(self, written: Interpretation) -> None:
-        self._is_filling = True
+        self._is_filling, self._findings = True, written.findings
         for field, text in zip(self.fields, (written.text, written.diagnosis, written.recommendation), strict=True):
             if text != field.toPlainText():
                 field.setPlainText(text)
@@ -127,6 +134,10 @@ class ReadingPanel(QWidget):
     def _drafted(self) -> str:
         analysis = self._services.analysis
         return draft_findings(analysis.figures, analysis.estimate) if analysis.figures else ""
+
+    def _insert_findings(self) -> None:
+        self._findings = self._drafted()
+        insert_text(self.interpretation, self._findings, "\n\n")
 
     def _typed(self) -> None:
         if not self._is_filling:
@@ -138,8 +149,13 @@ class ReadingPanel(QWidget):
             self._last_field = now
 
     def _follow_figures(self) -> None:
-        if self._is_untouched and self._review.signed:
-            self._fill(Interpretation(self._drafted()))
+        findings, written = self._drafted(), self.written
+        if findings and self._review.signed and not self._review.countersignature:
+            if self._is_untouched:
+                self._fill(Interpretation(findings, findings=findings))
+            elif self._is_of_earlier_scoring and written.findings:
+                text = redrafted(written.text, written.findings, findings)
+                self._fill(replace(written, text=text, findings=findings))
         self._arrange()
 
     def _review_changed(self, change: Change) -> None:
@@ -162,32 +178,21 @@ class ReadingPanel(QWidget):
         self.phrases.setEnabled(not is_final)
         self.findings.setEnabled(not is_final and bool(services.analysis.figures))
         self.give_back.setEnabled(review.signed and not is_stale)
-        self.countersign.setEnabled(review.signed and not is_stale)
+        # Until the figures are counted, neither the text nor the doubts about it are up to date.
+        is_counted = bool(services.analysis.figures) or "figures" in services.analysis.failures
+        self.countersign.setEnabled(review.signed and is_counted and not is_stale)
         self.countersign.setHidden(is_final)
         self.report.setHidden(not is_final)
         warning = self.saver.error
         if not warning and self._is_of_earlier_scoring and not is_final:
-            warning = "The scoring was amended after this text was begun. Check the figures in it."
+            reasons = [textwrap.shorten(each.text, _MOST_REASON_LETTERS) for each in review.document().amendments[-1:]]
+            own = "your own sentences; the drafted ones are up to date" if self._findings else "the text"
+            warning = "\n".join(
+                [f"The scoring was amended after this text was begun. Check the figures in {own}.", *reasons]
+            )
         self.warning.setText(warning)
         self.warning.setVisible(bool(warning))
-        details = "  ·  ".join(self._detail_texts())
-        is_long = len(details) > _MOST_DETAIL_LETTERS
-        self.details.setText(" ".join((f"{details[:_MOST_DETAIL_LETTERS]}…" if is_long else details).splitlines()))
-        self.details.setToolTip(as_tooltip("\n".join(self._detail_texts())))
-        self.details.setVisible(bool(details))
-
-    def _detail_texts(self) -> list[str]:
-        review, details = self._review, self._review.details
-        values = {
-            "Age": review.patient.age_years(review.recording.start.real_date),
-            "Sex": details.sex,
-            "BMI": None if details.bmi is None else f"{details.bmi:.1f}",
-            "Epworth": details.epworth_score,
-            "Indication:": details.indication,
-            "Medication:": details.medication,
-            "Scorer's notes:": review.manual.entries.notes,
-        }
-        return [f"{name} {value}" for name, value in values.items() if value not in (None, "")]
+        self.details.show_review(review)
 
     def _ask_to_countersign(self) -> None:
         CountersignDialog(self._context, self.written, is_of_earlier_scoring=self._is_of_earlier_scoring).show()
