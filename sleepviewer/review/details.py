@@ -20,6 +20,7 @@ from sleepviewer.core.details import (
 )
 from sleepviewer.review.document import LogEntry, ReviewDocument
 from sleepviewer.review.saved import saved_documents
+from sleepviewer.review.typed_values import value_text
 
 CHANGED_DETAILS = "Changed the details"
 CORRECTED_ELSEWHERE = "Details were corrected in another review after this one was signed"
@@ -113,11 +114,16 @@ def log_with_details(document: ReviewDocument) -> list[LogEntry]:
 
 
 def _without_pauses(changes: Sequence[DetailChange]) -> Iterator[DetailChange]:
-    """Free text is saved at each pause in the typing. Only where the typing ended is it a change."""
+    """A field is saved at each pause in the typing. Only where the typing ended is it a change."""
     for change, following in zip_longest(changes, changes[1:]):
         goes_on = following and (following.field, following.scorer) == (change.field, change.scorer)
-        if not (goes_on and change.field in FREE_TEXT_FIELDS and following.time - change.time < _LONGEST_PAUSE):
+        if not (goes_on and _is_begun(change, following) and following.time - change.time < _LONGEST_PAUSE):
             yield change
+
+
+def _is_begun(change: DetailChange, following: DetailChange) -> bool:
+    """Whether a value is only the beginning of the next. A slip that was put right stays in the log."""
+    return change.field in FREE_TEXT_FIELDS or str(following.value).startswith(value_text(change.value))
 
 
 def _quoted(value: object) -> str:

@@ -68,6 +68,29 @@ def test_a_study_without_a_patient_leads_to_the_details_which_are_saved_and_logg
     assert ("ab", f"Name: “{ODD}”, was “Simulated night”") in [(row.scorer, row.text) for row in at.dialog.entries.rows]
 
 
+def test_details_reach_the_disk_while_their_field_is_still_being_typed_in(at_night):
+    at = at_night
+    at.run("details")
+    dialog = at.dialog
+    for field, text in (("referrer", "Dr A"), ("birth_date", "23.4.19"), ("height_cm", "1,7")):
+        QTest.keyClicks(dialog.fields[field], text)
+    at.wait(lambda: at.saved() and at.saved().details.height_cm == 170)
+    assert at.saved().details.referrer == "Dr A" and dialog.fields["height_cm"].text() == "1,7"
+    assert not dialog.problem.text()
+    for field, text in (("referrer", "be"), ("birth_date", "61"), ("height_cm", "8")):
+        QTest.keyClicks(dialog.fields[field], text)
+    dialog.close()
+    assert (at.review.details.height_cm, at.review.details.birth_date.year) == (178, 1961)
+
+
+def test_a_name_typed_with_a_pause_is_one_entry_of_the_log_and_a_slip_is_two(at_night):
+    for name in ("Dr A", "Dr Abe", "Dr Eve"):
+        at_night.review.set_details(referrer=name)
+    at_night.run("log")
+    logged = [row.text for row in at_night.dialog.entries.rows if "Referrer" in row.text]
+    assert logged == ["Referrer: “Dr Eve”, was “Dr Abe”", "Referrer: “Dr Abe”, was empty"]
+
+
 def test_another_scorer_sees_the_details_and_a_click_on_them_opens_the_dialog(technician, night_path):
     with open_review(night_path, "cd") as review:
         review.set_details(name="Eve Ng")

@@ -1,6 +1,7 @@
 """Patient and study details."""
 
 import datetime as dt
+from contextlib import suppress
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QLineEdit, QPlainTextEdit
@@ -24,7 +25,7 @@ _EXAMPLES = {
 
 
 class DetailsDialog(Form):
-    """There is nothing to confirm: a field is saved when it is left, and free text also at each pause."""
+    """There is nothing to confirm: a field is saved when it is left, and at each pause in the typing."""
 
     def __init__(self, context: Context) -> None:
         super().__init__(context, "Patient and study details", width=540)
@@ -34,7 +35,7 @@ class DetailsDialog(Form):
         self.fields: dict[str, QLineEdit | QPlainTextEdit | QComboBox] = {}
         self.readings: dict[str, QLabel] = {field: label() for field in _EXAMPLES}
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._pause.timeout.connect(lambda: self._keep(*FREE_TEXT_FIELDS))
+        self._pause.timeout.connect(self._keep_so_far)
         self._faults: dict[str, str] = {}
         for field, title in DETAIL_LABELS.items():
             self._add_field(field, title, value_text(getattr(review.details, field)))
@@ -73,6 +74,7 @@ class DetailsDialog(Form):
             widget.textChanged.connect(self._pause.start)
         else:
             widget = QLineEdit(text, readOnly=is_fixed, placeholderText="" if is_fixed else _EXAMPLES.get(field, ""))
+            widget.textEdited.connect(lambda _: self._pause.start())
             widget.editingFinished.connect(lambda: self._keep(field))
         self.fields[field] = widget
         row = QHBoxLayout()
@@ -89,26 +91,37 @@ class DetailsDialog(Form):
             return str(widget.currentData())
         return widget.text() if isinstance(widget, QLineEdit) else widget.toPlainText()
 
+    def _keep_so_far(self) -> None:
+        """A date or a number may be half typed, so it is neither tidied nor found fault with yet."""
+        self._keep(*(field for field in self.fields if field not in self.readings))
+        for field in self.readings:
+            with suppress(ReviewError):
+                self._save(field)
+        self._show_readings()
+
     def _keep(self, *fields: str) -> None:
-        """Only what was typed here is saved, so that a correction at another workstation stands."""
         for field in fields:
-            text = self._text(field)
             self._faults.pop(field, None)
             try:
-                if text != self._kept[field]:
-                    self._save(field, text)
+                self._save(field)
+                self._tidy(field)
             except ReviewError as error:
                 self._faults[field] = f"{error}."
         self.show_problem("\n".join(self._faults.values()))
         self._show_readings()
 
-    def _save(self, field: str, text: str) -> None:
-        value = typed_value(field, text)
-        self.context.review.set_details(**{field: value})
+    def _save(self, field: str) -> None:
+        """Only what was typed here is saved, so that a correction at another workstation stands."""
+        text = self._text(field)
+        if text != self._kept[field]:
+            self.context.review.set_details(**{field: typed_value(field, text)})
+            self._kept[field] = text
+
+    def _tidy(self, field: str) -> None:
         widget = self.fields[field]
         if field in self.readings and isinstance(widget, QLineEdit):
-            widget.setText(value_text(value))
-        self._kept[field] = self._text(field)
+            self._kept[field] = value_text(typed_value(field, widget.text()))
+            widget.setText(self._kept[field])
 
     def _show_readings(self) -> None:
         review = self.context.review
