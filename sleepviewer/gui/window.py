@@ -396,6 +396,8 @@ class Window(QMainWindow):
         reading = self.scoring_view.reading
         if change & Change.ACCESS and reading and not self.review.signed and reading.saver.flush():
             self.scoring_view.set_reading(None)
+        if change & Change.ACCESS:
+            self._show_hints()
         may_go = change & (Change.DECISIONS | Change.EVENTS | Change.ENTRIES) and self.scoring_view.banners.shown
         may_come = change & (Change.EVENTS | Change.ENTRIES) and self.review.unexplained_events
         if change & Change.ACCESS or may_go or may_come:
@@ -413,10 +415,16 @@ class Window(QMainWindow):
             hints = [f"{keys(name)}: {meaning}" for name, meaning in _EVENT_HINTS.items()]
             if self.state.display.current_pass is Pass.BREATHING:
                 hints.insert(2, f"{' '.join(keys(f'add_{name}') for name in _TYPE_HINTS)}: type")
-        if self.is_reading:
-            hints = ["Click a figure to see its events", f"{keys('reading')}: close the reading"]
         if self._scoring_view and self.review.blind:
             hints = [hints[0], "Blind: suggestions, imports and comparisons are off"]
+        if self._scoring_view and self.review.read_only:
+            hints = ["Read-only", f"{keys('shortcuts')}: {_HINTS['shortcuts']}"]
+        if self.is_reading:
+            hints = [
+                "Click a figure to see its events",
+                f"{keys('report')}: the report",
+                f"{keys('reading')}: close the reading",
+            ]
         self.message.setText("      ".join(hints) if self._scoring_view else "")
 
     def _show_trace_menu(self, *place: Any) -> None:

@@ -44,6 +44,7 @@ def test_a_round_through_two_scorers(technician, tmp_path):
 
     person.click("The round", person.scoring_view.banners)
     assert person.dialog.scorers.rows[0].verdict == "Pass"
+    assert not person.dialog.measures.geometry().intersects(person.dialog.disagreements.geometry())
     person.click_row(person.dialog.disagreements, 1)
     assert "Reference, ab: Hypopnea.   <b>cd: None." in person.banners
     assert (person.state.position.epoch, person.state.display.current_pass) == (5, Pass.BREATHING)

@@ -105,7 +105,11 @@ class Form(QDialog):
         self.problem.setText(text)
         self.problem.setVisible(bool(text))
         if text:
-            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+            self.make_room()
+
+    def make_room(self) -> None:
+        """Grow to fit wrapped text, which Qt would squeeze the other rows for."""
+        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
     def add_text(self, text: str) -> None:
         self.rows.addRow(label(text, wrap=True))

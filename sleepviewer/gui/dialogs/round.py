@@ -70,6 +70,10 @@ class RoundDialog(Form):
             recent = context.settings.recent_files
             self._list(context.folder or (Path(recent[0]).parent if recent else None))
 
+    def show(self) -> None:
+        super().show()
+        self.make_room()
+
     def refresh(self) -> None:
         """Read the chosen round anew."""
         path, scorer = self.rounds.currentData(), self.context.scorer
@@ -121,6 +125,8 @@ class RoundDialog(Form):
         )
         self._write.setEnabled(bool(results))
         self._select(scorer)
+        if self.isVisible():
+            self.make_room()
 
     def _select(self, scorer: str) -> None:
         rows = self.scorers.rows

@@ -87,7 +87,7 @@ class SignRoundDialog(Form):
     def __init__(self, context: Context, results: RoundResults, signed: Callable[[], object]) -> None:
         super().__init__(context, "Sign the round", "Sign", width=560)
         self._path, self._signed = results.round.path, signed
-        self.add_text("\n".join(f"{each.scorer}. {verdict_words(each)}" for each in results.scorers))
+        self.add_text("\n".join(f"{each.scorer} – {verdict_words(each)}" for each in results.scorers))
         self.add_text("Signing closes the round: no sample can be scored afterwards, and everybody sees the results.")
         self.corrective_actions = QPlainTextEdit(tabChangesFocus=True)
         self.rows.addRow("Corrective actions", self.corrective_actions)

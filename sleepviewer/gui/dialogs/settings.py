@@ -90,10 +90,10 @@ _OUTBOX_HINT = "Each countersigned study is written to the outbox. Whoever may r
 
 class SettingsDialog(Form):
     def __init__(self, context: Context) -> None:
-        super().__init__(context, "Settings", "Save", width=620)
+        super().__init__(context, "Settings", "Save", width=660)
         settings = context.settings
         self.scorer = QLineEdit(settings.scorer, placeholderText=f"{getpass.getuser()} (the login name)")
-        self.heading = QPlainTextEdit(placeholderText="The lab's name and address", tabChangesFocus=True)
+        self.heading = QPlainTextEdit(placeholderText="The lab's name", tabChangesFocus=True)
         self.heading.setMaximumHeight(70)
         self.heading.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.heading.setPlainText(settings.lab_heading)
@@ -105,7 +105,7 @@ class SettingsDialog(Form):
         self.detecting = tick("Then suggest events", settings.detect_after_staging)
         self.rule = choice(hypopnea_rule_texts(settings.rules), settings.rules.hypopnea_rule)
         self.reras = tick("The lab scores RERAs", settings.rules.scores_reras)
-        self.typed_hypopneas = tick("The lab tells obstructive from central hypopneas", settings.rules.types_hypopneas)
+        self.typed_hypopneas = tick("Obstructive or central", settings.rules.types_hypopneas)
         self.own_types = QPlainTextEdit(placeholderText="Mask leak\nSleep talking", tabChangesFocus=True)
         self.own_types.setPlainText("\n".join(settings.own_event_types))
         self.thresholds = {

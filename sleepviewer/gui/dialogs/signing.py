@@ -198,9 +198,13 @@ class LogDialog(Form):
             {
                 "When": lambda entry: f"{entry.time:%Y-%m-%d %H:%M:%S}",
                 "Who": lambda entry: entry.scorer,
-                "What": lambda entry: entry.text,
+                "What": lambda entry: " ".join(entry.text.splitlines()),
             }
         )
         self.entries.setMinimumHeight(400)
         self.entries.set_rows(log_with_details(context.review.document())[::-1])
+        self.whole = QPlainTextEdit(readOnly=True, placeholderText="Click an entry to read all of it")
+        self.whole.setFixedHeight(5 * self.fontMetrics().lineSpacing())
+        self.entries.selection_made.connect(lambda rows: self.whole.setPlainText(rows[0].text if rows else ""))
         self.rows.addRow(self.entries)
+        self.rows.addRow(self.whole)

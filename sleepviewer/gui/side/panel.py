@@ -120,7 +120,7 @@ class SidePanel(QWidget):
             widget.setHidden(not has_work)
         self.tabs.setTabVisible(self._epoch_tab, review.study.type.is_staged)
         self._blind.setHidden(not review.blind)
-        self.steps.setHidden(review.blind or not has_work)
+        self.steps.setHidden(review.blind or bool(review.read_only) or not has_work)
         self.card.setHidden(not is_events)
         self.bars.setHidden(review.blind or is_events or not has_work)
 
@@ -146,7 +146,7 @@ class SidePanel(QWidget):
         self.card.update()
 
     def _review_changed(self, change: Change) -> None:
-        if change & Change.ENTRIES:
+        if change & (Change.ENTRIES | Change.ACCESS):
             self._arrange()
         self._is_stale = True
         self._refresh_soon()

@@ -43,7 +43,9 @@ def _status(results: NightResults) -> tuple[str, str]:
     doubts = [
         word for word, holds in (("provisional", figures.provisional), ("incomplete", figures.incomplete)) if holds
     ]
-    signed = "Not signed" if not signature else "Signed, amended" if results.scoring.amendments else "Signed"
+    # Beside "Final", "amended" would read as a correction of a report that was never issued.
+    is_amended = results.scoring.amendments and not results.scoring.countersignature
+    signed = "Not signed" if not signature else "Signed, amended" if is_amended else "Signed"
     return " · ".join(
         [results.scoring.result_status.capitalize(), signed, *doubts]
     ), WARNING if doubts else SIGNED if signature else MUTED
