@@ -104,10 +104,24 @@ install_packages() {
     wanted=$({ pwd -P && cat pyproject.toml constraints.txt; } | cksum)
     if ! grep -qs "^$wanted $extra" .venv/installed; then
         echo "Installing Sleepviewer and its packages into .venv. The first time takes a few minutes."
+        install_cpu_torch .venv/bin/python constraints.txt
         .venv/bin/python -m pip install --quiet --disable-pip-version-check \
             --constraint constraints.txt --editable ".${extra:+[$extra]}"
         # pip compiles what it installs, but not a checkout, whose first start would then be slow.
         .venv/bin/python -m compileall -q sleepviewer
         echo "$wanted $extra" >.venv/installed
     fi
+}
+
+# install_cpu_torch PYTHON PINS_FILE: on Linux, PyPI's torch brings gigabytes of CUDA that nothing here uses.
+install_cpu_torch() {
+    [[ $(uname) == Linux ]] || return 0
+    local install=("$1" -m pip install --quiet --disable-pip-version-check --no-deps)
+    local index=${TORCH_CPU_INDEX:-https://download.pytorch.org/whl/cpu} torch
+    torch=$(grep '^torch==' "$2")
+    # What is installed will do, then pip's own sources, and then PyTorch's index if it answers soon.
+    "${install[@]}" --no-index "$torch" 2>/dev/null ||
+        "${install[@]}" "$torch+cpu" 2>/dev/null ||
+        "${install[@]}" --index-url "$index" --retries 0 --timeout 10 "$torch+cpu" 2>/dev/null ||
+        echo "No CPU build of torch was found at $index, so PyPI's is installed, with several gigabytes of CUDA." >&2
 }

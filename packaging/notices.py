@@ -13,7 +13,7 @@ from importlib.metadata import Distribution, distribution
 from pathlib import Path
 
 HERE = Path(__file__).parent
-_LICENCE_FILE = re.compile(r"(licen[cs]e|copying|notice)", re.IGNORECASE)
+_LICENCE_FILE = re.compile(r"(third.?party.?)?(licen[cs]e|copying|notice)", re.IGNORECASE)
 _QT = (
     "Qt and PySide6 are used unchanged under the GNU LGPL 3.0, which builds on the GNU GPL 3.0. They are separate\n"
     "libraries in this folder and can be replaced. Their source is at https://download.qt.io, and the notices of what\n"

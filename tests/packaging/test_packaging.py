@@ -49,9 +49,10 @@ def test_every_dependency_has_a_tested_version_and_no_address():
 
 
 def test_the_notices_hold_licences_and_data_credits():
-    text = runpy.run_path(str(PROJECT / "packaging" / "notices.py"))["notices"](["gssc", "mne"])
-    for words in ("Sleep-EDF", "gssc 0.0.9", "GNU Affero", "GNU LESSER", "Redistribution and use"):
+    text = runpy.run_path(str(PROJECT / "packaging" / "notices.py"))["notices"](["gssc", "mne", "onnxruntime"])
+    for words in ("Sleep-EDF", "gssc 0.0.9", "GNU Affero", "GNU LESSER", "Redistribution and use", "x264"):
         assert words in text
+    assert "THIRD PARTY SOFTWARE NOTICES" in text  # of what ONNX Runtime itself includes
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the scripts need bash")
@@ -74,3 +75,15 @@ def test_the_scripts_install_only_when_something_changed(tmp_path):
     assert output("test", "-k", "cohort").endswith("-k cohort\n")
     (project / "constraints.txt").write_text("numpy==2.0")
     assert "pip install" in output("demo")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux's torch brings CUDA")
+@pytest.mark.parametrize(("working", "tries"), [("--no-index", 1), ("+cpu", 2), ("--index-url", 3), ("nothing", 3)])
+def test_torch_without_cuda_comes_from_the_nearest_source_that_has_it(tmp_path, working, tries):
+    python = tmp_path / "python"
+    python.write_text(f'#!/bin/sh\necho "$*"\ncase "$*" in *{working}*) exit 0;; esac\nexit 1\n')
+    python.chmod(0o755)
+    script = 'set -e; source packaging/environment.sh; install_cpu_torch "$0" constraints.txt'
+    done = subprocess.run(["bash", "-c", script, python], cwd=PROJECT, capture_output=True, text=True, check=True)
+    assert len(done.stdout.splitlines()) == tries
+    assert ("CUDA" in done.stderr) == (working == "nothing")
