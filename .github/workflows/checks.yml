@@ -20,3 +20,13 @@ jobs:
           cache: pip
           cache-dependency-path: constraints.txt
       - run: .ci/run
+
+  lowest:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: .ci/lowest
