@@ -1,63 +1,107 @@
-"""Run an installed Sleepviewer's commands, away from the checkout: python packaging/check.py PROGRAM
+"""Use every feature of an installed Sleepviewer, away from the checkout: python packaging/check.py PROGRAM
 
-What a build has left out shows only when it is used, so this reaches each library that is imported late.
+What a build has left out shows only when it is used, so this reaches each library that is imported late. PROGRAM is
+the `sleepviewer` of a virtual environment, or of the standalone build that was made last.
 """
 
 import os
-import runpy
+import shutil
 import subprocess
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sleepviewer import open_recording
-from sleepviewer.formats.scorings.writing import write_scoring
-from sleepviewer.simulation.night import write_simulated_night
+from check_inputs import ROUND, write_inputs
 
-_PATIENT_FIELD_START = 8
-COMMANDS = (
-    "--version",
-    "--help",
-    "stage lab/a.edf -o staged.edf",
-    "detect lab/a.edf --scoring staged.edf -o events.xml --minutes minutes.csv",
-    "report lab/a.edf --scoring events.xml -o report.pdf",
-    "report events.xml -o report.html",
-    "export events.xml --recording lab/a.edf --embed -o embedded.edf",
-    "export book.xlsx -o book.csv",
-    "export challenge.arousal -o challenge.csv",
-    "eyes lab/a.edf -o eyes.csv",
-    "info other_raw.fif",
-    "stage lab -o staged",
-    "train lab -o model",
-    "stage lab/a.edf --model model -o staged.csv",
-)
+HERE = Path(__file__).resolve().parent
+_PATIENCE_S = 900
+
+# Each command, with words that it must print. The window has countersigned video.edf by then.
+COMMANDS = {
+    "--version": "sleepviewer",
+    "--help": "reliability",
+    "stage lab/a.edf -o staged.edf": "staged.edf",
+    "detect lab/a.edf --scoring staged.edf -o events.xml --minutes minutes.csv": "events.xml",
+    "detect lab/a.edf --waves -o waves.csv": "waves.csv",
+    "report lab/a.edf --scoring events.xml -o report.pdf": "report.pdf",
+    "report video.edf -o report.html": "report.html",
+    "export events.xml --recording lab/a.edf --embed -o embedded.edf": "embedded.edf",
+    "export book.xlsx -o book.csv": "book.csv",
+    "export challenge.arousal -o challenge.csv": "challenge.csv",
+    "eyes lab/a.edf -o eyes.csv": "refitted to this patient",
+    "info other_raw.fif": "EEG",
+    "deidentify lab -o coded": "Coded copies in coded: 3",
+    "stage lab -o staged": "staged",
+    "agree --scorer lab --auto staged -o agreement.pdf": "agreement.pdf",
+    "train lab -o model": "Eyes open or closed",
+    "stage lab/a.edf --model model -o staged.csv": "staged.csv",
+    "list . --json": '"final"',
+    "settings --share shared": "The lab's settings",
+    "send video.edf": ".fhir.json",
+    "reliability rounds --reference ab --name Second": "Wrote",
+    f"reliability {ROUND} --as ab -o round.pdf": "round.pdf",
+}
+# The files that must then be there, with what they must hold.
+CONTENTS = {
+    "waves.events.csv": (b"Sleep spindle", b"K-complex", b"Arousal", b"pnea"),
+    "report.pdf": (b"%PDF", b"/FontFile"),
+    "report.html": (b"Figure 1",),
+    "report.docx": (b"word/media/",),
+    "book.csv": (b"N2",),
+    "challenge.csv": (b"N2",),
+    "outbox/*.hl7": (b"ORU^R01",),
+    "outbox/*.fhir.json": (b"DiagnosticReport",),
+}
 
 
 def check(program: Path) -> None:
-    with TemporaryDirectory() as folder:
-        _write_inputs(Path(folder))
-        environment = os.environ | {"SLEEPVIEWER_HOME": folder}
-        for command in COMMANDS:
-            print("sleepviewer", command, flush=True)
-            done = subprocess.run([program, *command.split()], cwd=folder, env=environment, capture_output=True)
-            # A missing model is only a notice, since the rest of the work is still of use.
-            if done.returncode or b"Could not" in done.stdout:
-                raise SystemExit((done.stdout + done.stderr).decode(errors="replace"))
+    """Exit with the output of the first step that fails."""
+    is_standalone = program.with_name("_internal").is_dir()
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        os.environ.update(SLEEPVIEWER_HOME=str(folder / "home"))
+        write_inputs(folder)
+        with _standalone_window(program) if is_standalone else _installed_window(program) as window:
+            _run("the window", [*window, "video.edf"], folder, "The window works")
+        for command, words in COMMANDS.items():
+            if is_standalone and command.startswith("train"):
+                words = "it needs PyTorch"
+            _run(f"sleepviewer {command}", [program, *command.split()], folder, words)
+        for pattern, parts in CONTENTS.items():
+            content = b"".join(path.read_bytes() for path in folder.glob(pattern))
+            missing = [part for part in parts if part not in content]
+            if missing:
+                raise SystemExit(f"{pattern} lacks {missing}")
+    print(f"{program} works.")
 
 
-def _write_inputs(folder: Path) -> None:
-    scorings = runpy.run_path(str(Path(__file__).parents[1] / "tests/formats/scorings/made_up_files.py"))["FILES"]
-    for name in ("book.xlsx", "challenge.arousal"):
-        (folder / name).write_bytes(scorings[name][0])
-    (folder / "lab").mkdir()
-    for seed, name in enumerate("abc"):
-        truth = write_simulated_night(folder / "lab" / f"{name}.edf", hours=0.3, seed=seed)
-        write_scoring(truth, folder / "lab" / f"{name}.csv")
-        write_scoring(truth, folder / "lab" / f"{name}.events.csv")  # `train` must get by without torch
-        with (folder / "lab" / f"{name}.edf").open("r+b") as file:  # training needs several patients
-            file.seek(_PATIENT_FIELD_START)
-            file.write(f"{name} X X Simulated_night".ljust(80).encode())
-    open_recording(folder / "lab" / "a.edf").to_mne().crop(0, 60).save(folder / "other_raw.fif", verbose="error")
+@contextmanager
+def _installed_window(program: Path) -> Iterator[Sequence[Path]]:
+    yield program.with_stem("python"), HERE / "check_window.py"
+
+
+@contextmanager
+def _standalone_window(program: Path) -> Iterator[Sequence[Path]]:
+    """The build makes check_window.py a program of the same modules, which lies in its folder only for the check."""
+    visitor = program.with_stem("check-window")
+    shutil.copy(HERE.parent / "build" / "sleepviewer" / visitor.name, visitor)
+    try:
+        visitor.chmod(0o755)
+        yield (visitor,)
+    finally:
+        visitor.unlink()
+
+
+def _run(title: str, arguments: Sequence[Path | str], folder: Path, words: str) -> None:
+    print(title, flush=True)
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(arguments, cwd=folder, env=environment, capture_output=True, timeout=_PATIENCE_S)
+    output = (done.stdout + done.stderr).decode(errors="replace")
+    # A missing model is only a notice, since the rest of the work is still of use.
+    if done.returncode or "Could not" in output or words not in output:
+        raise SystemExit(f"{output}\nExpected status 0 and {words!r}; the status was {done.returncode}.")
 
 
 if __name__ == "__main__":

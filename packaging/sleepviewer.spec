@@ -24,7 +24,10 @@ LEFT_OUT = """
     PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick
 """.split()
 # Qt's plugins for GTK dialogs and for other displays would bring a copy of much of the desktop.
-LEFT_OUT_PLUGINS = ("libqgtk3", "libqvnc", "libqeglfs", "libqlinuxfb", "libqtuiotouch", "egldeviceintegrations")
+# libmvec is part of glibc, and works only with the system's own.
+LEFT_OUT_LIBRARIES = """
+    libqgtk3 libqvnc libqeglfs libQt6EglF libqlinuxfb libqtuiotouch egldeviceintegrations libmvec
+""".split()
 
 
 def home(package):
@@ -43,8 +46,8 @@ def is_system_library(entry):
 
 
 def without_desktop_copy(binaries):
-    """Drop the plugins, and the system's libraries that only they need."""
-    kept = [entry for entry in binaries if not any(name in entry[0] for name in LEFT_OUT_PLUGINS)]
+    """Drop those, and the system's libraries that only they need."""
+    kept = [entry for entry in binaries if not any(name in entry[0] for name in LEFT_OUT_LIBRARIES)]
     own = [entry[1] for entry in kept if entry[2] != "SYMLINK" and not is_system_library(entry)]
     needed = {name for source in own for name, _ in get_imports(source)}
     return [entry for entry in kept if not is_system_library(entry) or entry[0] in needed]
@@ -102,6 +105,10 @@ if sys.platform != "linux":
     # The same without a terminal behind the window. A macOS bundle starts the first of its programs.
     programs.insert(0, program("sleepviewer-window", console=False))
 folder = COLLECT(*programs, analysis.binaries, analysis.datas, name="sleepviewer", upx=False)
+
+# check.py works the window through this twin, which stays in build/. The last script is the program's own.
+checking = [*analysis.scripts[:-1], ("check_window", str(HERE / "check_window.py"), "PYSOURCE")]
+EXE(archive, checking, exclude_binaries=True, name="check-window", upx=False)
 
 if sys.platform == "darwin":
     BUNDLE(
