@@ -18,7 +18,7 @@ from sleepviewer.models.probabilities import softmax
 from sleepviewer.models.trees import Forest
 from sleepviewer.staging.spectral_inputs import night_inputs, rough_inputs
 from sleepviewer.staging.spectral_models import SPECTRAL_MODEL_NAMES, SpectralModels
-from sleepviewer.training.cascade import CascadeSettings, Stretch, fit_cascade
+from sleepviewer.training.cascade import CascadeSettings, TrainingStretch, fit_cascade
 from sleepviewer.training.classifiers import TreeSettings, fit_blend, fit_linear, fit_trees
 
 
@@ -80,9 +80,11 @@ def fit_varied_cascade(
 ) -> Cascade:
     """Fit a cascade to new variations of the nights in every pass."""
 
-    def draw(rng: np.random.Generator) -> list[Stretch]:
+    def draw(rng: np.random.Generator) -> list[TrainingStretch]:
         varied = (each.stretch(rough) for each in variations(nights, rng))
-        return [Stretch(inputs, stages, np.zeros((len(stages), len(MODEL_STAGES)))) for inputs, stages in varied]
+        return [
+            TrainingStretch(inputs, stages, np.zeros((len(stages), len(MODEL_STAGES)))) for inputs, stages in varied
+        ]
 
     return fit_cascade(draw, settings, seed, monitor)
 

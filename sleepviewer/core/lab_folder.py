@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from msgspec import Struct
+
 from sleepviewer.core.errors import SleepviewerError
 from sleepviewer.core.files import user_folder, write_atomically
 from sleepviewer.core.permissions import share_like
@@ -12,6 +14,12 @@ from sleepviewer.core.permissions import share_like
 LAB_FILE = "sleepviewer-lab.json"
 _LOCK_FILE = ".sleepviewer.lock"
 _LOCK_WAIT_S = 5
+
+
+class VersionedFile(Struct):
+    """What is read of a file of settings before the rest, which a newer version may have changed."""
+
+    version: int
 
 
 class LabFolderError(SleepviewerError):

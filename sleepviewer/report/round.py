@@ -21,7 +21,7 @@ from sleepviewer.report.layout.document import (
 )
 from sleepviewer.report.scorers.words import EVENT_COLUMNS, number
 from sleepviewer.report.writing import check_report_path, write_as
-from sleepviewer.review.rounds.document import ROUND_SUFFIX, SAMPLE_SUFFIX
+from sleepviewer.review.rounds.document import ROUND_SUFFIX, SAMPLE_SUFFIX, Sample
 from sleepviewer.review.rounds.results import Measure, RoundResults, ScorerResult, round_results
 
 MEASURE_COLUMNS = ("Epochs", "Agreed, %", "Mark", *list(EVENT_COLUMNS.values())[1:])
@@ -84,7 +84,10 @@ def _document(results: RoundResults, heading: str) -> Document:
         blocks.append(Text(f"Signed by {drawn.reference} on {drawn.signature.time:%Y-%m-%d at %H:%M}."))
     blocks += [block for each in results.scorers for block in _scorer_blocks(each)]
     samples = [
-        [f"Sample {each.number}", f"{each.path}, epochs {each.epochs.start + 1} to {each.epochs.stop}"]
+        [
+            f"Sample {each.number}",
+            f"{_file_of(each, results) or 'A night'}, epochs {each.epochs.start + 1} to {each.epochs.stop}",
+        ]
         for each in drawn.samples
     ]
     blocks += [Heading("Samples and method"), Table([], samples, 0.25, of_text=True), Text(_METHOD, small=True)]
@@ -93,6 +96,11 @@ def _document(results: RoundResults, heading: str) -> Document:
     status, colour = ("Signed", SIGNED) if drawn.signature else ("Not signed", WARNING)
     subject = f"Reliability round {drawn.name}"
     return Document("Inter-scorer reliability", heading, subject, status, colour, f"Sleepviewer {__version__}", blocks)
+
+
+def _file_of(sample: Sample, results: RoundResults) -> str | None:
+    """The name would lead a blind scorer to the night's own scoring."""
+    return None if sample.number in results.withheld else sample.path
 
 
 def _notices(results: RoundResults) -> list[str]:
@@ -140,7 +148,7 @@ def _fields(results: RoundResults) -> dict[str, object]:
         "samples": [
             {
                 "number": each.number,
-                "file": each.path,
+                "file": _file_of(each, results),
                 "first_epoch": each.epochs.start + 1,
                 "last_epoch": each.epochs.stop,
             }

@@ -1,5 +1,6 @@
 """The copies of one scorer's review of one night: where they may lie, and which of them counts."""
 
+import datetime as dt
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +20,7 @@ from sleepviewer.review.locating import (
 )
 
 RIVAL_MARK = " (copy of "
-_PASSED = "Another copy of this review was signed later, and counts in its place"
+_PASSED = "Another copy of this review was signed later or is final, and counts in its place"
 
 
 class Places(NamedTuple):
@@ -63,15 +64,19 @@ def continues(later: ReviewDocument, earlier: ReviewDocument) -> bool:
 
 
 def best_copy(copies: Mapping[Path, ReviewDocument]) -> Path:
-    """Return the first that holds the others' work. Of two that went separate ways, the signed and then the later."""
+    """Return the first that holds the others' work. Of two that parted: the final, the signed, the later."""
     best, *others = copies
     for path in others:
         kept, other = copies[best], copies[path]
         if continues(kept, other):
             continue
-        if continues(other, kept) or (other.signed, other.changed) > (kept.signed, kept.changed):
+        if continues(other, kept) or _weight(other) > _weight(kept):
             best = path
     return best
+
+
+def _weight(copy: ReviewDocument) -> tuple[bool, bool, dt.datetime]:
+    return bool(copy.countersignature), copy.signed, copy.changed
 
 
 def as_rival(passed: ReviewDocument) -> ReviewDocument:

@@ -3,7 +3,6 @@
 import datetime as dt
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import zip_longest
 
 import msgspec
 
@@ -11,20 +10,16 @@ from sleepviewer.analysis.studies import age_group_after
 from sleepviewer.core import Patient, Recording, ReviewError, Scoring
 from sleepviewer.core.details import (
     DETAIL_LABELS,
-    FREE_TEXT_FIELDS,
     DetailChange,
     StudyDetails,
     corrected_patient,
     details_of,
     merged_changes,
 )
-from sleepviewer.review.document import LogEntry, ReviewDocument
+from sleepviewer.review.document import ReviewDocument
 from sleepviewer.review.saved import saved_documents
-from sleepviewer.review.typed_values import value_text
 
-CHANGED_DETAILS = "Changed the details"
 CORRECTED_ELSEWHERE = "Details were corrected in another review after this one was signed"
-_LONGEST_PAUSE = dt.timedelta(minutes=1)
 _NAMING_FIELDS = ("name", "identifier", "referrer", "order_number")
 
 
@@ -98,38 +93,6 @@ def new_changes(
     # Another workstation's clock may be ahead of this one's.
     time = max([now, *(change.time + dt.timedelta(microseconds=1) for change in history)])
     return [DetailChange(time, scorer, field, wanted[field]) for field in typed if wanted[field] != standing[field]]
-
-
-def log_with_details(document: ReviewDocument) -> list[LogEntry]:
-    """Return a review's log, with the old and the new value of each detail. A blind review's has none."""
-    entries = [entry for entry in document.log if entry.text != CHANGED_DETAILS]
-    values = msgspec.to_builtins(details_of(document.recording.patient, ()))
-    for change in () if document.blind else _without_pauses(document.detail_changes):
-        text = f"{DETAIL_LABELS[change.field]}: {_quoted(change.value)}, was {_quoted(values[change.field])}"
-        values[change.field] = change.value
-        time = change.time.astimezone()
-        place = sum(entry.time.astimezone() <= time for entry in entries)
-        entries.insert(place, LogEntry(time, change.scorer, text))
-    return entries
-
-
-def _without_pauses(changes: Sequence[DetailChange]) -> Iterator[DetailChange]:
-    """A field is saved at each pause in the typing. Only where the typing ended is it a change."""
-    for change, following in zip_longest(changes, changes[1:]):
-        goes_on = following and (following.field, following.scorer) == (change.field, change.scorer)
-        if not (goes_on and _is_begun(change, following) and following.time - change.time < _LONGEST_PAUSE):
-            yield change
-
-
-def _is_begun(change: DetailChange, following: DetailChange) -> bool:
-    """Whether a value is only the beginning of the next. A slip that was put right stays in the log."""
-    return change.field in FREE_TEXT_FIELDS or str(following.value).startswith(value_text(change.value))
-
-
-def _quoted(value: object) -> str:
-    if value in ("", None):
-        return "empty"
-    return f"{value:g}" if isinstance(value, int | float) else f"“{value}”"
 
 
 def names_nobody(patient: Patient) -> bool:

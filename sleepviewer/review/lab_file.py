@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec import Struct
 
 from sleepviewer.core import SleepviewerError
 from sleepviewer.core.json_bytes import read_stored_json, stored_json
 from sleepviewer.core.lab_folder import (
     LAB_FILE,
     LabFolderError,
+    VersionedFile,
     make_folder_for_colleagues,
     one_writer,
     unreachable,
@@ -25,11 +25,7 @@ BACKUP_FILE = "sleepviewer-lab.backup.json"
 _PATH_FIELDS = ("model_folder", "outbox_folder")
 
 
-class _Version(Struct):
-    version: int
-
-
-class _LabFile(_Version):
+class _LabFile(VersionedFile):
     settings: dict[str, Any]
 
 
@@ -102,7 +98,7 @@ def shared_model(model: Path, folder: Path) -> Path:
 def _stored_fields(folder: Path) -> dict[str, Any]:
     try:
         content = (folder / LAB_FILE).read_bytes().removeprefix(codecs.BOM_UTF8)  # as Notepad saves it
-        if msgspec.json.decode(content, type=_Version).version > LAB_FILE_VERSION:
+        if msgspec.json.decode(content, type=VersionedFile).version > LAB_FILE_VERSION:
             raise NewerLabFile(f"{folder / LAB_FILE} was written by a newer Sleepviewer; update this one", folder)
         return read_stored_json(content, _LabFile).settings
     except OSError as error:

@@ -66,6 +66,11 @@ def followed(document: ReviewDocument, recording: Recording) -> ReviewDocument:
         entries = replace(entries, study=study)
     now = replace(described(recording), marks=reviewed.marks, folder=reviewed.folder, first_key=reviewed.study_key)
     document = replace(document, recording=now, entries=entries)
+    if document.earlier_studies and before != after:
+        from sleepviewer.formats.scorings.patients import is_linked  # not for a night's first opening
+
+        if not is_linked(before, after):
+            document = replace(document, earlier_studies=())  # they are another patient's
     if _was_filled_in(reviewed, recording):
         return replace(_lengthened(document, added), first_look=document.prediction is not None)
     return _lengthened(document, added) if added else document

@@ -11,7 +11,8 @@ from sleepviewer.core.details import DetailChange, merged_changes
 from sleepviewer.core.interpretation import Countersignature, Interpretation
 from sleepviewer.core.sample_marks import sample_marks
 from sleepviewer.review import signatures
-from sleepviewer.review.details import CHANGED_DETAILS, changes_in, new_changes, night_detail_changes
+from sleepviewer.review.detail_log import CHANGED_DETAILS
+from sleepviewer.review.details import changes_in, new_changes, night_detail_changes
 from sleepviewer.review.document import LogEntry, ReviewDocument
 from sleepviewer.review.opened import CLOSED, Change, OpenReview
 from sleepviewer.review.saved import saved_documents

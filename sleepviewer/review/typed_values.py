@@ -14,7 +14,9 @@ DetailValue = str | int | float | dt.date | None
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _CM_PER_INCH, _KG_PER_POUND = 2.54, 0.45359237
 _CM_PER_UNIT = {"cm": 1, "m": 100, "in": _CM_PER_INCH, '"': _CM_PER_INCH}
-_KG_PER_UNIT = {"": 1, "kg": 1, "g": 0.001, "lb": _KG_PER_POUND, "lbs": _KG_PER_POUND}
+_KG_PER_UNIT = {"": 1, "kg": 1, "g": 0.001, "lb": _KG_PER_POUND}
+_MARKS = str.maketrans({"’": "'", "\N{PRIME}": "'", "”": '"', "\N{DOUBLE PRIME}": '"'})
+_UNIT_WORDS = {"feet": "ft", "foot": "ft", "inch": "in", "inches": "in", "kgs": "kg", "lbs": "lb", "pounds": "lb"}
 _TALLEST_M = 2.8
 _FIRST_YEAR = 1900
 # In English, German and French, without accents. Three letters of one will do, unless another month shares them.
@@ -42,7 +44,7 @@ def typed_value(field: str, text: str) -> DetailValue:
     if field not in _READERS:
         return text
     try:
-        return _READERS[field](text.casefold()) if text else None
+        return _READERS[field](_respelled(text)) if text else None
     except ValueError as error:
         raise ReviewError(f"{DETAIL_LABELS[field]}: “{text}” {error}") from error
 
@@ -56,6 +58,12 @@ def value_text(value: DetailValue) -> str:
 
 def spelled_date(date: dt.date) -> str:
     return f"{date.day} {_MONTH_NAMES[date.month - 1].split()[0].capitalize()} {date.year}"
+
+
+def _respelled(text: str) -> str:
+    """Pasted text has unbreakable spaces, and typographic marks for feet and inches."""
+    plain = " ".join(text.casefold().translate(_MARKS).split()).replace("''", '"')
+    return re.sub(r"[a-z]+", lambda word: _UNIT_WORDS.get(word[0], word[0]), plain)
 
 
 def _birth_date(text: str) -> dt.date:
@@ -100,7 +108,6 @@ def _real_dates(readings: list[tuple[str, str, str]]) -> set[dt.date]:
 
 
 def _height_cm(text: str) -> float:
-    text = text.replace("’", "'").replace("”", '"').replace("''", '"')
     feet = re.fullmatch(rf"(\d) *(?:'|ft) *(?:{_NUMBER} *(?:\"|in)?)?", text)
     metres = re.fullmatch(r"(\d) *m *(\d\d)", text)
     plain = re.fullmatch(rf"{_NUMBER} *(cm|m|in|\"|)", text)
@@ -119,7 +126,7 @@ def _height_cm(text: str) -> float:
 
 
 def _weight_kg(text: str) -> float:
-    found = re.fullmatch(rf"{_NUMBER} *(kg|g|lbs?|)", text)
+    found = re.fullmatch(rf"{_NUMBER} *(kg|g|lb|)", text)
     weight_kg = _decimal(found[1]) * _KG_PER_UNIT[found[2]] if found else 0
     if not 0.3 <= weight_kg <= 700:
         raise ValueError("is not a weight; type it as 82.5, 182 lb or 3200 g")

@@ -22,7 +22,7 @@ from sleepviewer.models.cascade import (
 from sleepviewer.models.optimisers.search import Range
 
 
-class Stretch(NamedTuple):
+class TrainingStretch(NamedTuple):
     """Consecutive epochs."""
 
     inputs: Floats
@@ -30,7 +30,7 @@ class Stretch(NamedTuple):
     start: Floats  # scores that the cascade learns to add to; zeros to stage on its own
 
 
-Draw = Callable[[np.random.Generator], Sequence[Stretch]]
+Draw = Callable[[np.random.Generator], Sequence[TrainingStretch]]
 
 _WINDOWS_PER_BATCH = 32
 _SCALED_PERCENTILES = (0.1, 99.9)  # the true extremes are artefacts, and would squeeze sleep into a sliver
@@ -92,18 +92,18 @@ def _fit(draw: Draw, settings: CascadeSettings, rng: np.random.Generator, monito
     return Cascade(network.weights() | {"low": low, "high": high})
 
 
-def _limits(stretches: Sequence[Stretch]) -> Floats:
+def _limits(stretches: Sequence[TrainingStretch]) -> Floats:
     rows = np.concatenate([stretch.inputs for stretch in stretches])
     rows[:, np.isnan(rows).all(axis=0)] = 0
     return np.nanpercentile(rows, _SCALED_PERCENTILES, axis=0).astype(np.float32)
 
 
-def _windows(stretches: Sequence[Stretch], rng: np.random.Generator) -> Stretch:
+def _windows(stretches: Sequence[TrainingStretch], rng: np.random.Generator) -> TrainingStretch:
     """Join the stretches and cut them into windows at a new place. The joins teach it what lost epochs look like."""
     inputs, stages, start = (np.concatenate(column) for column in zip(*stretches, strict=True))
     count = max(len(stages) // WINDOW_EPOCHS, 1)
     epochs = (rng.integers(WINDOW_EPOCHS) + np.arange(count * WINDOW_EPOCHS).reshape(count, -1)) % len(stages)
-    return Stretch(inputs[epochs], stages[epochs].astype(np.int64), start[epochs].astype(np.float32))
+    return TrainingStretch(inputs[epochs], stages[epochs].astype(np.int64), start[epochs].astype(np.float32))
 
 
 def _loss(scores_by_level: list[Tensor], stages: Tensor) -> Tensor:

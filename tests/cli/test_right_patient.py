@@ -9,7 +9,7 @@ from sleepviewer import open_recording, open_review
 from sleepviewer.cli import cohorts
 from sleepviewer.core import SILENT, Pass, Patient, Scoring, Signature, Stage, Start, Status
 from sleepviewer.formats.edf.reader import read_edf
-from sleepviewer.formats.scorings.belonging import Conflict, conflict_between
+from sleepviewer.formats.scorings.belonging import FileConflict, conflict_between
 from sleepviewer.formats.scorings.options import ReadOptions
 from sleepviewer.formats.scorings.patients import Match, match_patients
 from sleepviewer.formats.scorings.reading import read_scoring
@@ -65,8 +65,8 @@ def test_real_identifiers_that_differ_are_a_conflict(other):
         ((2024, 3, 15), (0, 10), Patient(), None),
         ((1985, 1, 1), (22, 0), Patient(), None),
         ((2023, 7, 9), (22, 30, 17), Patient(), None),
-        ((2023, 7, 9), (22, 41), Patient(), Conflict.NIGHT),
-        ((2023, 7, 9), (22, 30, 17), PATIENT, Conflict.NIGHT),
+        ((2023, 7, 9), (22, 41), Patient(), FileConflict.NIGHT),
+        ((2023, 7, 9), (22, 30, 17), PATIENT, FileConflict.NIGHT),
     ],
 )
 def test_another_date_is_another_night_unless_it_was_anonymised(date, time, patient, expected):
@@ -129,7 +129,7 @@ def test_training_leaves_out_a_night_with_another_patients_scoring(lab):
 
 def test_public_scorings_belong_to_their_own_headers(shared):
     scorings = [read_edf(path) for path in sorted(shared.glob("formats/public/sleep-edf/*-Hypnogram.edf"))]
-    assert conflict_between(scorings[0], scorings[1]) is Conflict.NIGHT
+    assert conflict_between(scorings[0], scorings[1]) is FileConflict.NIGHT
     for scoring in scorings:
         assert conflict_between(read_scoring(scoring.path), scoring) is None
 

@@ -10,6 +10,7 @@ from sleepviewer.review.listing.earlier import earlier_studies
 from sleepviewer.review.listing.scanning import list_studies
 from sleepviewer.review.listing.studies_folder import studies_folder
 from sleepviewer.review.review import Review
+from tests.recordings import set_header
 from tests.studies import signed_study, small_study
 
 
@@ -75,3 +76,12 @@ def test_the_last_worklist_says_where_the_labs_studies_are(tmp_path, tmp_path_fa
 )
 def test_without_a_worklist_the_search_begins_above_folders_of_dates_and_patients(tmp_path, place, above, depth):
     assert studies_folder(tmp_path / place / "night.edf", "P1")[:2] == (tmp_path.resolve() / above, depth)
+
+
+def test_a_header_that_is_corrected_to_another_patient_takes_no_earlier_study_along(run, tmp_path):
+    signed_study(tmp_path / "first.edf", 5, year=2019, seed=1)
+    night = signed_study(tmp_path / "night.edf")
+    set_header(night, patient="P1 X X Demo_Patient")
+    assert "2019" in section(run, night)
+    set_header(night, patient="P2 X X Somebody_Else")
+    assert not section(run, night)

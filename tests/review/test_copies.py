@@ -108,3 +108,19 @@ def test_someone_elses_empty_file_does_not_hide_from_the_worklist_that_a_night_i
     review.sign()
     (study,) = list_studies(night.parent)
     assert study.state is State.SCORED and "night.edf.cd.review.json is damaged" in study.detail
+
+
+def test_a_final_copy_counts_before_one_that_was_signed_later_apart_from_it(night, tmp_path):
+    with open_review(night, "ab") as review:
+        review.sign()
+    apart = shutil.copytree(night.parent, tmp_path / "laptop") / night.name
+    with open_review(night, "ab") as review:
+        review.countersign("Dr Read", "Normal.")
+    with open_review(apart, "ab") as other:
+        other.amend("A slip")
+        other.set_stage(3, "R")
+        other.sign()
+    shutil.copy(other.store.path, night.with_name("old name.edf.ab.review.json"))
+    with open_review(night, "ab") as review:
+        assert review.countersignature
+    assert all_work(night) == [[], [3]]

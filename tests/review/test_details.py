@@ -14,7 +14,8 @@ from sleepviewer.formats.scorings.belonging import conflict_between
 from sleepviewer.formats.scorings.options import NO_CHOICES
 from sleepviewer.formats.scorings.reading import read_scoring
 from sleepviewer.review import edits
-from sleepviewer.review.details import log_with_details, new_changes
+from sleepviewer.review.detail_log import log_with_details
+from sleepviewer.review.details import new_changes
 from sleepviewer.review.review import Review
 from sleepviewer.review.typed_values import spelled_date, typed_value, value_text
 from sleepviewer.training.lab.nights import scored_nights
@@ -47,9 +48,9 @@ def reported(run, tmp_path):
     [
         ("birth_date", "23.4.1961|23/04/1961|4/23/1961|23-APR-1961|April 23rd, 1961|19610423|23041961", ADULT),
         ("birth_date", "3.2.1961|3. Feb. 1961|3 février 1961|1961/2/3", dt.date(1961, 2, 3)),
-        ("height_cm", "178|178 cm|1,78|1.78 m|1m78", 178),
-        ("height_cm", "5'10\"|5 ft 10 in|5’ 10|70 in", 177.8),
-        ("weight_kg", "82,5|82.5 KG|181.9 lb|82500 g", 82.5),
+        ("height_cm", "178|178 cm|178\xa0cm|1,78|1.78 m|1m78", 178),
+        ("height_cm", "5'10\"|5 ft 10 in|5’ 10|5\u203210\u2033|5 feet 10 inches|70 in", 177.8),
+        ("weight_kg", "82,5|82.5 KG|82.5\u202fkgs|181.9 lb|82500 g", 82.5),
         ("epworth_score", "0|0/24", 0),
         ("weight_kg", " ", None),
     ],

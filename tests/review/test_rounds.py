@@ -150,3 +150,12 @@ def test_the_command_draws_signs_and_reports_with_names_as_text(lab, run, tmp_pa
     assert "name of a round" in run("reliability", path, "-o", path)[2]
     path.write_text("{")
     assert "damaged" in run("reliability", path)[2]
+
+
+def test_the_report_names_no_night_that_its_reader_has_yet_to_score(drawn, run, tmp_path):
+    do_round(drawn.path, "ab")
+    paths = [sample.path for sample in drawn.document.samples]
+    for name in ("r.json", "r.html"):
+        for viewer, is_named in (("ab", True), ("cd", False)):
+            assert run("reliability", drawn.path, "--as", viewer, "-o", tmp_path / name)[0] == 0
+            assert [path in (tmp_path / name).read_text("utf-8") for path in paths] == [is_named] * 3

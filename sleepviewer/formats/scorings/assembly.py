@@ -13,7 +13,7 @@ from sleepviewer.formats.scorings.alignment import length_notices, offset_in
 from sleepviewer.formats.scorings.answers import Answers, comment_text
 from sleepviewer.formats.scorings.clock_changes import in_elapsed_time
 from sleepviewer.formats.scorings.codes import names_of_codes
-from sleepviewer.formats.scorings.details import CARRIED, Details
+from sleepviewer.formats.scorings.details import CARRIED, ExportDetails
 from sleepviewer.formats.scorings.epoch_length import with_epoch_length
 from sleepviewer.formats.scorings.hypnogram import Staged, hypnogram_of
 from sleepviewer.formats.scorings.options import ReadOptions
@@ -63,7 +63,7 @@ def scoring_of(parsed: ParsedScoring, recording: Recording | None, options: Read
     return _without_false_signature(scoring, details, recording) if scoring.signature else scoring
 
 
-def _without_false_signature(scoring: Scoring, details: Details, recording: Recording | None) -> Scoring:
+def _without_false_signature(scoring: Scoring, details: ExportDetails, recording: Recording | None) -> Scoring:
     """What was signed as complete is not complete either, once it has changed."""
     marks = scoring.signature.marks if scoring.signature else ()
     is_intact = details.seal == seal_of(scoring) if details.seal or marks else details.signed_tally == tally_of(scoring)
@@ -166,7 +166,7 @@ def _under_first_label(row: Row, waiting: Collection[str]) -> Row:
     return row._replace(label=label, text=row.text[len(label) :].removeprefix(": ")) if label else row
 
 
-def _lights_and_events(others: list[Understood], details: Details) -> tuple[Lights, list[Event], list[str]]:
+def _lights_and_events(others: list[Understood], details: ExportDetails) -> tuple[Lights, list[Event], list[str]]:
     """Lights marks that begin or end no period are kept as comments."""
     offs_s = [row.onset_s for row, meaning in others if meaning is Mark.LIGHTS_OFF]
     ons_s = [row.onset_s for row, meaning in others if meaning is Mark.LIGHTS_ON]

@@ -9,7 +9,7 @@ import msgspec
 
 from sleepviewer.core import FormatError, Scoring, Status
 from sleepviewer.formats.csv_cells import guarded
-from sleepviewer.formats.scorings.details import decode_details, details_of, encode_details, review_summary
+from sleepviewer.formats.scorings.details import decode_details, encode_details, export_details_of, review_summary
 from sleepviewer.formats.scorings.own_csv import EVENT_COLUMNS, PROBABILITY_COLUMNS, event_cells, probability_cells
 from sleepviewer.formats.scorings.rows import scored_rows
 from sleepviewer.formats.scorings.table_rows import Legend
@@ -57,7 +57,10 @@ def events_tsv_bytes(scoring: Scoring) -> bytes:
 
 
 def sidecar_bytes(scoring: Scoring) -> bytes:
-    about = {"Description": review_summary(scoring), "Details": msgspec.Raw(encode_details(details_of(scoring)))}
+    about = {
+        "Description": review_summary(scoring),
+        "Details": msgspec.Raw(encode_details(export_details_of(scoring))),
+    }
     return msgspec.json.format(msgspec.json.encode({**_COLUMNS, _OURS: about})) + b"\n"
 
 

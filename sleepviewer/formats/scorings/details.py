@@ -10,7 +10,7 @@ from sleepviewer.core.json_bytes import exported_json
 from sleepviewer.core.night_before import NightBefore
 from sleepviewer.formats.scorings.seal import seal_of
 
-# Fields that a Scoring and its Details share.
+# Fields that a Scoring and its ExportDetails share.
 CARRIED = (
     "scorer",
     "earlier_scorers",
@@ -47,7 +47,7 @@ class EventExtras(Struct, frozen=True, array_like=True):
     text: str
 
 
-class Details(Struct, frozen=True, omit_defaults=True):
+class ExportDetails(Struct, frozen=True, omit_defaults=True):
     """Never the patient: a file is de-identified by its header or its name, and this would be overlooked."""
 
     start: Start | None = None
@@ -86,9 +86,9 @@ class Details(Struct, frozen=True, omit_defaults=True):
     events: tuple[EventExtras, ...] = ()
 
 
-def details_of(scoring: Scoring) -> Details:
+def export_details_of(scoring: Scoring) -> ExportDetails:
     usual = Scoring()
-    return Details(
+    return ExportDetails(
         **{name: value for name in CARRIED if (value := getattr(scoring, name)) != getattr(usual, name)},
         start=scoring.start,
         own_types=tuple(sorted({event.own_type for event in scoring.events} - {""})),
@@ -99,15 +99,15 @@ def details_of(scoring: Scoring) -> Details:
     )
 
 
-def encode_details(details: Details) -> str:
+def encode_details(details: ExportDetails) -> str:
     # Detectors hand over numpy's numbers.
     return exported_json(details, enc_hook=lambda number: number.item(), order="deterministic").decode()
 
 
-def decode_details(text: str) -> Details | None:
+def decode_details(text: str) -> ExportDetails | None:
     """Return None where they are damaged, as by a program that cuts long texts."""
     try:
-        return msgspec.json.decode(text, type=Details)
+        return msgspec.json.decode(text, type=ExportDetails)
     except (ValueError, RecursionError):
         return None
 

@@ -8,7 +8,13 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from sleepviewer.core import EPOCH_S, Annotation, Event, EventType, Recording, Scoring, Start, Status
-from sleepviewer.formats.scorings.details import Details, EventExtras, details_of, encode_details, review_summary
+from sleepviewer.formats.scorings.details import (
+    EventExtras,
+    ExportDetails,
+    encode_details,
+    export_details_of,
+    review_summary,
+)
 from sleepviewer.formats.scorings.escapes import LITERAL, escaped, unescaped
 from sleepviewer.formats.scorings.packed_labels import unpacked, with_initials_spelled, with_pairs_parted
 from sleepviewer.formats.scorings.rows import MAX_SECONDS, ParsedScoring, Row, in_time_order, scored_rows
@@ -90,7 +96,7 @@ def _one_line(text: str) -> str:
     return re.sub("@(?=@)", "@" + LITERAL, escaped(text))
 
 
-def _details(scoring: Scoring) -> Details:
+def _details(scoring: Scoring) -> ExportDetails:
     """Annotations have no room for statuses, notes and depths. The start is the header's to tell."""
     usual = Counter(event.status for event in scoring.events).most_common(1)
     event_status = usual[0][0] if usual else Status.IMPORTED
@@ -101,7 +107,7 @@ def _details(scoring: Scoring) -> Details:
     # Events that share their times are told apart by their order, so all of them are listed or none.
     special = {_times(e) for e in extras if (e.status, e.desaturation_pct, e.text) != (event_status, None, "")}
     return replace(
-        details_of(scoring),
+        export_details_of(scoring),
         start=Start() if scoring.start.time is None else None,
         statuses=tuple((status, len(list(run))) for status, run in groupby(scoring.statuses)),
         event_status=event_status,
@@ -160,7 +166,7 @@ def _with_comment_as_text(row: Row) -> Row:
     return row
 
 
-def _with_extras(rows: Iterable[Row], details: Details) -> Iterator[Row]:
+def _with_extras(rows: Iterable[Row], details: ExportDetails) -> Iterator[Row]:
     statuses: list[Status] = []
     for status, count in details.statuses:
         statuses += [status] * max(min(count, MAX_SECONDS // EPOCH_S - len(statuses)), 0)

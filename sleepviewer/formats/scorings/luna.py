@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from sleepviewer.core import EPOCH_S, EventType, FormatError, Scoring, Stage, Start
 from sleepviewer.formats.scorings.clock_times import Dates, Moment, elapsed, moment, stated_start, time_until
-from sleepviewer.formats.scorings.details import details_of, encode_details, review_summary
+from sleepviewer.formats.scorings.details import encode_details, export_details_of, review_summary
 from sleepviewer.formats.scorings.numbers import number, seconds
 from sleepviewer.formats.scorings.own_types import own_label
 from sleepviewer.formats.scorings.rows import ParsedScoring, Row, event_rows, in_time_order, stage_rows, status_of
@@ -56,7 +56,7 @@ def annot_bytes(scoring: Scoring) -> bytes:
     labels = {_class(row): row.label for row in rows}
     lines = [
         f"# sleepviewer_summary | {_field(review_summary(scoring), keep=' ;,')}",
-        _DETAILS + _field(encode_details(details_of(scoring))),
+        _DETAILS + _field(encode_details(export_details_of(scoring))),
         *(f"# {name} | {_field(label, keep=' ')} | {fields}" for name, label in labels.items()),
         "\t".join(_COLUMNS),
         *map(_data_line, rows),

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from sleepviewer.core import BREATHING_EVENTS, EPOCH_S, EventType, Scoring, Stage, Start
 from sleepviewer.core.date_digits import dotted_date
-from sleepviewer.formats.scorings.details import details_of, encode_details, review_summary
+from sleepviewer.formats.scorings.details import encode_details, export_details_of, review_summary
 from sleepviewer.formats.scorings.escapes import escaped
 from sleepviewer.formats.scorings.rows import Row, event_rows
 from sleepviewer.formats.scorings.vocabulary import Mark
@@ -48,7 +48,7 @@ def nsrr_bytes(scoring: Scoring) -> bytes:
         SoftwareVersion="Sleepviewer",
         EpochLength=str(EPOCH_S),
         SleepviewerSummary=review_summary(scoring),
-        SleepviewerDetails=encode_details(details_of(scoring)),
+        SleepviewerDetails=encode_details(export_details_of(scoring)),
     )
     events = SubElement(root, "ScoredEvents")
     whole = Row(0, len(scoring.stages) * EPOCH_S, "Recording Start Time")

@@ -6,7 +6,7 @@ import msgspec
 
 from sleepviewer.core import MODEL_STAGES, Pass, Scoring
 from sleepviewer.formats.csv_cells import csv_bytes
-from sleepviewer.formats.scorings.details import Details, details_of, encode_details, review_summary
+from sleepviewer.formats.scorings.details import ExportDetails, encode_details, export_details_of, review_summary
 from sleepviewer.formats.scorings.escapes import escaped
 from sleepviewer.formats.scorings.rows import Row, event_rows, stage_rows
 from sleepviewer.formats.spelling import decimal
@@ -33,7 +33,7 @@ def epoch_csv_bytes(scoring: Scoring) -> bytes:
         [epoch + 1, row.onset_s, scoring.start.clock(row.onset_s), stage, row.status, *probability_cells(row)]
         for epoch, (row, stage) in enumerate(zip(stage_rows(scoring), scoring.stages, strict=True))
     ]
-    details = msgspec.structs.replace(details_of(scoring), lights=scoring.lights)
+    details = msgspec.structs.replace(export_details_of(scoring), lights=scoring.lights)
     return _table(("epoch", "onset_s", "clock", "stage", "status", *PROBABILITY_COLUMNS), rows, scoring, details)
 
 
@@ -50,7 +50,10 @@ def event_csv_bytes(scoring: Scoring) -> bytes:
         for row in event_rows(scoring)
     ]
     return _table(
-        ("onset_s", "duration_s", "type", *EVENT_COLUMNS, "clock", "probability"), rows, scoring, details_of(scoring)
+        ("onset_s", "duration_s", "type", *EVENT_COLUMNS, "clock", "probability"),
+        rows,
+        scoring,
+        export_details_of(scoring),
     )
 
 
@@ -63,7 +66,7 @@ def event_cells(row: Row, keep: str = "") -> list[str]:
     return [escaped(row.channel), row.status, escaped(row.text, keep), escaped(row.reason, keep), depth]
 
 
-def _table(header: tuple[str, ...], rows: list[list[object]], scoring: Scoring, details: Details) -> bytes:
+def _table(header: tuple[str, ...], rows: list[list[object]], scoring: Scoring, details: ExportDetails) -> bytes:
     about = [escaped(review_summary(scoring)), encode_details(details)]
     filled = ([*row, *(["", ""] if index else about)] for index, row in enumerate(rows))
     return csv_bytes((*header, *_ABOUT_COLUMNS), filled)

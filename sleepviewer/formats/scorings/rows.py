@@ -8,7 +8,7 @@ import numpy as np
 from sleepviewer.core import EPOCH_S, FormatError, Lights, Patient, Scoring, Start, Status
 from sleepviewer.core.recording import DAY_S
 from sleepviewer.formats.recording_checks import MAX_DAYS
-from sleepviewer.formats.scorings.details import Details, decode_details
+from sleepviewer.formats.scorings.details import ExportDetails, decode_details
 from sleepviewer.formats.scorings.own_types import own_label
 from sleepviewer.formats.scorings.vocabulary import STAGE_TEXTS, Mark
 
@@ -48,7 +48,7 @@ class ParsedScoring:
     by_clock: bool = False  # the file gives times of day, so its start is no placeholder
     from_recording_start: bool = False  # its onsets count from the recording's start, whatever `start` says
     patient: Patient = field(default_factory=Patient)
-    details: Details = field(default_factory=Details)
+    details: ExportDetails = field(default_factory=ExportDetails)
     notices: list[str] = field(default_factory=list)
     untimed: Untimed | None = None
     has_utc_offsets: bool = False  # its times of day carry them, so no clock change is left in its onsets

@@ -4,11 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
 
 from sleepviewer.core import FormatError, SleepviewerError
 from sleepviewer.core.files import user_folder
-from sleepviewer.core.lab_folder import lab_folder, make_user_folder, one_writer, write_for_colleagues
+from sleepviewer.core.lab_folder import VersionedFile, lab_folder, make_user_folder, one_writer, write_for_colleagues
 from sleepviewer.formats.scorings.cell_grid import CellGrid, CellKind
 from sleepviewer.formats.scorings.column_roles import ColumnRole, parse_column_roles
 from sleepviewer.formats.scorings.options import ReadOptions, TableLayout, TableShape
@@ -19,11 +18,7 @@ _LONGEST_NAME = 60
 _NUMERIC_ROLES = frozenset({ColumnRole.ONSET, ColumnRole.DURATION, ColumnRole.END, ColumnRole.DEPTH})
 
 
-class _Version(Struct):
-    version: int
-
-
-class _LayoutsFile(_Version):
+class _LayoutsFile(VersionedFile):
     layouts: tuple[TableLayout, ...]
 
 
@@ -46,7 +41,7 @@ def saved_layouts() -> tuple[TableLayout, ...]:
     path = layouts_path()
     try:
         content = path.read_bytes()
-        if msgspec.json.decode(content, type=_Version).version > LAYOUTS_VERSION:
+        if msgspec.json.decode(content, type=VersionedFile).version > LAYOUTS_VERSION:
             raise DamagedLayouts(f"{path} was written by a newer Sleepviewer; update this one")
         return msgspec.json.decode(content, type=_LayoutsFile).layouts
     except (FileNotFoundError, NotADirectoryError):

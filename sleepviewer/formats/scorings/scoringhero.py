@@ -5,7 +5,7 @@ import re
 import msgspec
 
 from sleepviewer.core import EventType, FormatError, Stage, Status
-from sleepviewer.formats.scorings.details import Details
+from sleepviewer.formats.scorings.details import ExportDetails
 from sleepviewer.formats.scorings.rows import ParsedScoring, Row
 from sleepviewer.formats.scorings.scoring_file import ScoringFile, ScoringFormat
 from sleepviewer.formats.scorings.text_files import check_cell_count
@@ -48,7 +48,7 @@ def _read(file: ScoringFile) -> ParsedScoring | None:
     parsed = ParsedScoring(rows)
     models = sorted({str(epoch.source)[:40] for epoch in content.epochs if epoch.is_automatic})
     if models:
-        parsed.details = Details(model=", ".join(models[:3]))
+        parsed.details = ExportDetails(model=", ".join(models[:3]))
         parsed.notices.append("The stages whose source is not a person are suggestions.")
     return parsed
 

@@ -11,7 +11,7 @@ from sleepviewer.core import EPOCH_S, FormatError, Scoring, Stage, Status
 from sleepviewer.core.files import file_name_part
 from sleepviewer.formats.scorings.answers import Answers
 from sleepviewer.formats.scorings.codes import is_stage_label
-from sleepviewer.formats.scorings.details import Details
+from sleepviewer.formats.scorings.details import ExportDetails
 from sleepviewer.formats.scorings.epoch_length import long_sleep_notices, stated_step_s, why_implausible
 from sleepviewer.formats.scorings.options import ReadOptions
 from sleepviewer.formats.scorings.rows import MAX_SECONDS, ParsedScoring, Row, Untimed, check_row_count
@@ -110,7 +110,7 @@ def _sheet(labels: list[str], path: Path) -> ParsedScoring:
     tag = _UNREVIEWED_NAME.search(path.name)
     status = Status.SUGGESTED if tag else Status.IMPORTED
     rows = [Row(epoch * EPOCH_S, EPOCH_S, label, "", True, status) for epoch, label in enumerate(labels)]
-    details = Details(epoch_count=len(rows), model=(tag and tag[1]) or "")
+    details = ExportDetails(epoch_count=len(rows), model=(tag and tag[1]) or "")
     parsed = ParsedScoring(rows, details=details, untimed=Untimed())
     if tag:
         parsed.notices.append("The file's name says that stages are unreviewed, but not which: all are suggestions.")

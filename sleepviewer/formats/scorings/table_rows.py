@@ -11,7 +11,7 @@ from sleepviewer.core import EPOCH_S, MODEL_STAGES, POSITIONS, FormatError, Stat
 from sleepviewer.formats.csv_cells import unguarded
 from sleepviewer.formats.scorings.clock_times import Dates
 from sleepviewer.formats.scorings.codes import code_of, is_stage_label
-from sleepviewer.formats.scorings.details import Details
+from sleepviewer.formats.scorings.details import ExportDetails
 from sleepviewer.formats.scorings.escapes import PLACEHOLDERS, unescaped
 from sleepviewer.formats.scorings.numbers import number
 from sleepviewer.formats.scorings.options import ChoiceNeeded, ReadOptions
@@ -170,7 +170,7 @@ def _add_stages(parsed: ParsedScoring, rows: list[Row], stages: list[str], title
         return
     automatic = bool(_AUTOMATIC.intersection(words_of(title)))
     if automatic:
-        parsed.details = Details(model=title)
+        parsed.details = ExportDetails(model=title)
         parsed.notices.append(f"The column {title!r} is named as automatic, so its stages are suggestions.")
     parsed.rows += (
         row._replace(label=stage, among_stages=True, text="", status=Status.SUGGESTED if automatic else row.status)

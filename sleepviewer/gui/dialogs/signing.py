@@ -18,7 +18,8 @@ from sleepviewer.gui.threads import BackgroundJob
 from sleepviewer.indices.checks import Check, failing_hypopneas, sign_off_checks
 from sleepviewer.indices.timeline import Timeline
 from sleepviewer.review import edits
-from sleepviewer.review.details import log_with_details, names_nobody
+from sleepviewer.review.detail_log import log_with_details
+from sleepviewer.review.details import names_nobody
 from sleepviewer.review.document import LogEntry
 from sleepviewer.review.review import Review
 from sleepviewer.review.rule_conflicts import conflict_checks

@@ -9,7 +9,8 @@ import msgspec
 from sleepviewer.core.interpretation import ResultStatus
 from sleepviewer.core.json_bytes import exported_json
 from sleepviewer.report.records.observations import Code, Observation
-from sleepviewer.report.records.result import RecordResult, name_parts, one_line, plain_text
+from sleepviewer.report.records.result import RecordResult
+from sleepviewer.report.records.text import name_parts, one_line, plain_text
 
 _NAMESPACE = uuid.UUID("6f1d3c52-8a4e-4b7d-9c35-2e7a90b1d4f8")
 LOCAL_CODES = f"urn:uuid:{uuid.uuid5(_NAMESPACE, 'codes')}"

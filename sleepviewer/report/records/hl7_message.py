@@ -8,7 +8,8 @@ from hl7apy.core import Group, Message, Segment
 from sleepviewer.core.date_digits import compact_date
 from sleepviewer.core.interpretation import ResultStatus
 from sleepviewer.report.records.observations import Code, Observation, text_observation
-from sleepviewer.report.records.result import RecordResult, name_parts, one_line, plain_text
+from sleepviewer.report.records.result import RecordResult
+from sleepviewer.report.records.text import name_parts, one_line, plain_text
 
 _VERSION = "2.5.1"
 _APPLICATION = "SLEEPVIEWER"

@@ -3,7 +3,6 @@
 import datetime as dt
 import hashlib
 import secrets
-import unicodedata
 from dataclasses import dataclass
 
 from sleepviewer.analysis.results import NightResults
@@ -13,6 +12,7 @@ from sleepviewer.core.interpretation import Interpretation, ResultStatus
 from sleepviewer.formats.scorings.patients import is_placeholder
 from sleepviewer.report.one_night.warnings import warning_notices
 from sleepviewer.report.records.observations import Code, Observation, night_observations, report_code, text_observation
+from sleepviewer.report.records.text import plain_text
 
 _ID_LETTERS = 20  # what HL7 v2.5.1 allows a message's ID
 _LAST_DUMMY_BIRTH_YEAR = 1900
@@ -81,27 +81,6 @@ def report_id(results: NightResults) -> str:
         content = () if is_known else (results.file_name, scoring.stages, scoring.events)
         key = ascii((scoring.patient.identifier, scoring.start, content))
     return hashlib.sha256(key.encode()).hexdigest()[:_ID_LETTERS]
-
-
-def plain_text(text: str) -> str:
-    """Return text with one kind of line break, and without the control codes that end or frame a message."""
-    lines = ("".join(map(_printable, line)) for line in text.splitlines())
-    return "\n".join(lines).strip()
-
-
-def one_line(text: str) -> str:
-    """Return text for a field that cannot have lines."""
-    return " ".join(plain_text(text).split())
-
-
-def name_parts(name: str) -> tuple[str, str]:
-    """Return the family and the given names. Only a comma shows which is which; without one, all is the family name."""
-    family, _, given = one_line(name).partition(",")
-    return (family.strip(), given.strip()) if family.strip() and given.strip() else (one_line(name), "")
-
-
-def _printable(letter: str) -> str:
-    return " " if unicodedata.category(letter) in ("Cc", "Cs", "Zs") else letter
 
 
 def _remarks(results: NightResults) -> list[Observation]:

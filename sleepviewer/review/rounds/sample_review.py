@@ -19,7 +19,7 @@ from sleepviewer.review.rounds.document import Round, Sample, read_round
 from sleepviewer.review.store import ReviewStore
 
 FINISHED = "This sample is finished, and can no longer be changed"
-CLOSED = "The round is signed, so its samples can no longer be scored"
+ROUND_SIGNED = "The round is signed, so its samples can no longer be scored"
 
 
 class _SampleStore(ReviewStore):
@@ -70,7 +70,7 @@ class SampleReview(Review):
         if self.epoch not in self.sample.epochs:
             self.epoch = self.sample.first_epoch
         if self.round.document.signature:
-            self.locked_out = self.locked_out or CLOSED
+            self.locked_out = self.locked_out or ROUND_SIGNED
 
     def adopt_recording_marks(self) -> None:
         """Take nothing from the recording's annotations."""
@@ -93,7 +93,7 @@ class SampleReview(Review):
         """Finish the sample. Every epoch must be staged, and every pass marked complete."""
         self.require_writable()
         if read_round(self.round.path).document.signature:
-            raise ReviewError(CLOSED)
+            raise ReviewError(ROUND_SIGNED)
         unstaged = self.unstaged_epochs
         if unstaged:
             raise ReviewError(f"{counted(len(unstaged), 'epoch')} left to stage, the first at {unstaged[0] + 1}")

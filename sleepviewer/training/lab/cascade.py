@@ -13,7 +13,7 @@ from sleepviewer.models.optimisers.search import Range, minimise
 from sleepviewer.models.probabilities import log_probabilities, mixed
 from sleepviewer.staging.lab_inputs import LabInputs
 from sleepviewer.staging.lab_model import CascadeVote, CorrectionColumns
-from sleepviewer.training.cascade import SEARCHED_SETTINGS, CascadeSettings, Stretch, fit_cascade
+from sleepviewer.training.cascade import SEARCHED_SETTINGS, CascadeSettings, TrainingStretch, fit_cascade
 from sleepviewer.training.classifiers import log_loss
 from sleepviewer.training.folds import folds_by_person
 from sleepviewer.training.lab.examples import INNER_FOLDS, LabExample, columns_of
@@ -80,7 +80,7 @@ def _fit(examples: Sequence[LabExample], settings: CascadeSettings, monitor: Mon
     return CascadeVote(layout, network, share=1)
 
 
-def _draw(examples: Sequence[LabExample], layout: CorrectionColumns, rng: np.random.Generator) -> list[Stretch]:
+def _draw(examples: Sequence[LabExample], layout: CorrectionColumns, rng: np.random.Generator) -> list[TrainingStretch]:
     """Draw stretches around decided epochs, since a night may be only partly reviewed."""
     counts = np.array([(example.stages >= 0).sum() for example in examples])
     stretches = []
@@ -90,7 +90,7 @@ def _draw(examples: Sequence[LabExample], layout: CorrectionColumns, rng: np.ran
         first = max(min(middle - _STRETCH_EPOCHS // 2, len(stages) - _STRETCH_EPOCHS), 0)
         epochs = slice(first, first + _STRETCH_EPOCHS)
         excerpt = _excerpt(inputs, epochs, rng)
-        stretches.append(Stretch(layout.rows(excerpt), stages[epochs], log_probabilities(excerpt.default)))
+        stretches.append(TrainingStretch(layout.rows(excerpt), stages[epochs], log_probabilities(excerpt.default)))
     return stretches
 
 
