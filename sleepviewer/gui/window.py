@@ -151,7 +151,7 @@ class Window(QMainWindow):
         if view.reading and not view.reading.saver.flush():
             raise ReviewError(view.reading.saver.error)
         if not (view.reading or self.review.signed):
-            raise ReviewError(f"{self.review.scorer} has not signed this scoring yet, so it is not ready to be read")
+            raise ReviewError("This scoring is not signed yet, so it is not ready to be read")
         view.set_reading(None if view.reading else ReadingPanel(self))
         self._keeps_reading = self.is_reading and self.review.as_guest
         self._refresh()

@@ -134,6 +134,16 @@ def test_the_physician_countersigns_while_the_scorers_window_stays_open(technici
     assert saved_scorings(at.review.recording)[0].result_status == "final"
 
 
+def test_a_physician_who_types_their_name_over_the_scorers_keeps_the_signed_scoring(technician, signed_path):
+    at = technician(signed_path)
+    for name, is_guest in (("Dr Cd", True), ("Dr Cde", True), ("ab", False)):
+        at.run("scorer")
+        at.dialog.name.setText(name)
+        at.confirm()
+        assert (at.review.scorer, at.review.signed, at.review.as_guest) == ("ab", True, is_guest)
+    assert [each.scorer for each in saved_scorings(at.review.recording)] == ["ab"]
+
+
 def test_a_figure_leads_to_its_events_and_typing_is_kept_and_scores_nothing(technician, signed_path):
     at, panel = physician_at(technician, signed_path)
     table = panel.figures.table

@@ -59,6 +59,9 @@ class ScorerDialog(Form):
         if not before:
             return
         carried = before.document() if self.carry.isChecked() else None
+        if not (carried or before.blind) and context.services.autosave.flush():
+            context.open_path(before.recording.path)  # so a physician who sits down here has the signed scoring
+            return
         context.open_review(
             before.recording, blind_name(before.recording, name) if before.blind else name, blind=before.blind
         )

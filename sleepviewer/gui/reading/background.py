@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QTextEdit
 from sleepviewer.analysis.summaries import main_index
 from sleepviewer.review.review import Review
 
-_MOST_LINES = 5
+_MOST_LINES = 5.5  # half a line shows that more follows
 
 
 class Background(QTextEdit):
@@ -37,7 +37,7 @@ class Background(QTextEdit):
 
     def _fit(self) -> None:
         most_px = _MOST_LINES * self.fontMetrics().lineSpacing()
-        self.setFixedHeight(min(round(self.document().size().height()), most_px) + 2)
+        self.setFixedHeight(round(min(self.document().size().height(), most_px)) + 2)
 
 
 def _lines(review: Review) -> Iterator[str]:

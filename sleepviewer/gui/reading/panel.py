@@ -185,14 +185,17 @@ class ReadingPanel(QWidget):
         self.report.setHidden(not is_final)
         warning = self.saver.error
         if not warning and self._is_of_earlier_scoring and not is_final:
-            reasons = [textwrap.shorten(each.text, _MOST_REASON_LETTERS) for each in review.document().amendments[-1:]]
-            own = "your own sentences; the drafted ones are up to date" if self._findings else "the text"
-            warning = "\n".join(
-                [f"The scoring was amended after this text was begun. Check the figures in {own}.", *reasons]
-            )
+            warning = self._amendment_warning()
         self.warning.setText(warning)
         self.warning.setVisible(bool(warning))
         self.details.show_review(review)
+
+    def _amendment_warning(self) -> str:
+        amendments = self._review.document().amendments
+        reason = f" ({textwrap.shorten(amendments[-1].text, _MOST_REASON_LETTERS)})" if amendments else ""
+        is_redrafted = self._findings and self._findings == self._drafted()
+        advice = "The drafted sentences are up to date; check your own." if is_redrafted else "Check the figures in it."
+        return f"The scoring was amended after this text was begun{reason}. {advice}"
 
     def _ask_to_countersign(self) -> None:
         CountersignDialog(self._context, self.written, is_of_earlier_scoring=self._is_of_earlier_scoring).show()
