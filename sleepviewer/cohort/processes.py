@@ -1,19 +1,16 @@
 """Do a cohort's nights on this machine's cores. Each worker is a process of its own, so a crash costs one night."""
 
-import multiprocessing
 import os
-import signal
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
-from pathlib import Path
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from sleepviewer.cohort.job import CohortNight, Failure, Job, Product, Results, attempt
-from sleepviewer.core.leftovers import clear_leftovers, new_worker_folder, working_in
+from sleepviewer.core.processes import WorkerProcess
 
 CRASHED = Failure("its worker crashed each time, perhaps for lack of memory; try fewer workers")
 
@@ -49,20 +46,12 @@ class _Worker:
 
     def __init__(self, job: Job, threads: int) -> None:
         self._job, self._threads = job, threads
-        self._process: multiprocessing.process.BaseProcess | None = None
+        self._process: WorkerProcess | None = None
 
     def begin(self, night: CohortNight) -> Connection:
         """Return what to wait on."""
-        if not self._process:
-            context = multiprocessing.get_context("spawn")
-            self._line, far_end = context.Pipe()
-            self._folder = new_worker_folder()
-            process = context.Process(
-                target=_serve, args=(self._job, far_end, self._threads, self._folder), daemon=True
-            )
-            with far_end:
-                process.start()
-            self._process = process
+        self._process = self._process or WorkerProcess(_serve, self._job, self._threads)
+        self._line = self._process.line
         with suppress(OSError):  # `result` finds that it has died
             self._line.send(night)
         return self._line
@@ -77,18 +66,14 @@ class _Worker:
 
     def stop(self) -> None:
         if self._process:
-            self._process.kill()
-            self._process.join()
-            clear_leftovers(self._folder)
-            self._line.close()
+            self._process.close()
             self._process = None
 
 
-def _serve(job: Job, line: Connection, threads: int, folder: Path) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl+C
+def _serve(line: Connection, job: Job, threads: int) -> None:
     # The first limit is for the libraries that are loaded, and the second for those that will be.
     threadpool_limits(threads)
     os.environ.update(OMP_NUM_THREADS=str(threads), OPENBLAS_NUM_THREADS=str(threads))
-    with working_in(folder), suppress(EOFError, OSError):  # the parent is gone
+    with suppress(EOFError, OSError):  # the parent is gone
         while True:
             line.send(attempt(job, line.recv()))

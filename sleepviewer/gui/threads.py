@@ -4,13 +4,13 @@ import itertools
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from sleepviewer.core.leftovers import clear_leftovers, new_worker_folder
 from sleepviewer.gui.worker import JobFunction, Send, perform, serve
 
 _POLL_S = 0.05
@@ -107,27 +107,14 @@ def _run_here(job: BackgroundJob, send: Send) -> None:
 
 
 def _run_apart(job: BackgroundJob, send: Send) -> None:
-    import multiprocessing
+    from sleepviewer.core.processes import WorkerProcess  # not for the first page
 
-    context = multiprocessing.get_context("spawn")
-    reader, writer = context.Pipe(duplex=False)
-    folder = new_worker_folder()
-    process = context.Process(target=serve, args=(job.work, writer, bool(job.preview), folder), daemon=True)
     try:
-        with writer:
-            process.start()
-        kind = ""
-        while kind not in ("done", "failed") and not job.stop.is_set():
-            if reader.poll(_POLL_S):
-                kind, value = reader.recv()
-                send(kind, value)
+        with closing(WorkerProcess(serve, job.work, bool(job.preview))) as worker:
+            kind = ""
+            while kind not in ("done", "failed") and not job.stop.is_set():
+                if worker.line.poll(_POLL_S):
+                    kind, value = worker.line.recv()
+                    send(kind, value)
     except (EOFError, OSError):
         send("failed", "the background process stopped unexpectedly")
-    finally:
-        if process.pid:
-            process.terminate()
-            process.join(0.3)
-            process.kill()
-            process.join()
-            clear_leftovers(folder)
-        reader.close()

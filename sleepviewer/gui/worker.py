@@ -1,16 +1,12 @@
 """The far end of a job that runs in a process of its own. It imports no Qt."""
 
-import signal
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sleepviewer.core import Monitor, SleepviewerError
 from sleepviewer.core.errors import describe
-from sleepviewer.core.leftovers import working_in
 from sleepviewer.core.priority import lower_priority
 from sleepviewer.gui.errorlog import log_error
 
@@ -33,22 +29,18 @@ def perform(work: JobFunction, send: Send, cancelled: Callable[[], bool], *, pre
         send("failed", describe(error))
 
 
-def serve(work: JobFunction, window: "Connection", previews: bool, folder: Path) -> None:
+def serve(window: "Connection", work: JobFunction, previews: bool) -> None:
     import multiprocessing
 
     lower_priority()
-    # Leaving by an exception lets half-written files be cleared away.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     lock = threading.Lock()
 
     def send(kind: str, value: object) -> None:
-        with lock, suppress(BrokenPipeError):
+        with lock, suppress(ConnectionError):
             window.send((kind, value))
 
     def window_is_gone() -> bool:
         parent = multiprocessing.parent_process()
         return not (parent and parent.is_alive())
 
-    with working_in(folder):
-        perform(work, send, window_is_gone, previews=previews)
+    perform(work, send, window_is_gone, previews=previews)
