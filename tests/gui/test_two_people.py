@@ -112,6 +112,7 @@ def test_a_study_is_scored_returned_countersigned_amended_and_corrected(log_in, 
     physician.press("Ctrl+Shift+K")
     panel = physician.scoring_view.reading
     assert "Earlier: 2023-03-14, AHI 6.0 /h" in panel.details.toPlainText()
+    assert not panel.details.verticalScrollBar().isVisible()
     assert "The AHI (1A) was 6.0 /h." in panel.written.text
     panel.interpretation.appendPlainText(OWN_SENTENCE)
     panel.give_back.click()

@@ -37,7 +37,10 @@ class Background(QTextEdit):
 
     def _fit(self) -> None:
         most_px = _MOST_LINES * self.fontMetrics().lineSpacing()
-        self.setFixedHeight(round(min(self.document().size().height(), most_px)) + 2)
+        text_px = self.document().size().height()
+        self.setFixedHeight(round(min(text_px, most_px)) + 2)
+        policy = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if text_px > most_px else policy.ScrollBarAlwaysOff)
 
 
 def _lines(review: Review) -> Iterator[str]:
