@@ -14,7 +14,7 @@ from sleepviewer.models.probabilities import log_probabilities, softmax
 
 N3_SLOW_WAVES_S = 6
 _HALF_EPOCH_S = EPOCH_S / 2
-_N1, _N2, _N3, _R = map(MODEL_STAGES.index, (Stage.N1, Stage.N2, Stage.N3, Stage.R))
+_W, _N1, _N2, _N3, _R = map(MODEL_STAGES.index, (Stage.W, Stage.N1, Stage.N2, Stage.N3, Stage.R))
 _N2_WAVES = (WaveKind.SPINDLE, WaveKind.K_COMPLEX)
 _LOOK_BACK_S = 180
 _LEAST_ALPHA_S = 2
@@ -138,8 +138,10 @@ class StageRules:
         conflicts[self._follows_arousal(), _N2] = Conflict.N2_AFTER_AROUSAL
         conflicts[self._chin_tone >= _HIGH_CHIN_TONE, _R] = Conflict.CHIN_TONE_IN_R
         conflicts[self._slow_waves_s < few_s, _N3] = Conflict.TOO_FEW_SLOW_WAVES
+        # In wake, the eyes and the body make waves as slow and as high.
+        has_many = (self._slow_waves_s >= many_s) & ~(probabilities[:, _W] > 0.5)
         for column in (_N1, _N2, _R):
-            conflicts[self._slow_waves_s >= many_s, column] = Conflict.TOO_MANY_SLOW_WAVES
+            conflicts[has_many, column] = Conflict.TOO_MANY_SLOW_WAVES
         return conflicts
 
     def _clear_slow_waves_s(self, probabilities: Floats) -> tuple[float, float]:

@@ -60,7 +60,7 @@ def test_the_signs_of_wake_n1_and_r():
 
 @pytest.mark.parametrize(("is_stand_in", "too_few"), [(False, [0, 1]), (True, [0])])
 def test_slow_waves_conflict_only_beyond_a_margin(is_stand_in, too_few):
-    rules = rules_of(slow_waves_of([1, 2, 5, 7, 9.1], is_stand_in=is_stand_in), ["W"] * 5)
+    rules = rules_of(slow_waves_of([1, 2, 5, 7, 9.1], is_stand_in=is_stand_in), ["N2"] * 5)
     assert [epoch for epoch in range(5) if rules.conflict_text(epoch, Stage.N3)] == too_few
     assert [rules.conflict_text(epoch, Stage.N2) for epoch in (3, 4)] == [
         "",
