@@ -24,14 +24,14 @@ COMMANDS = {
     "--help": "reliability",
     "stage lab/a.edf -o staged.edf": "staged.edf",
     "detect lab/a.edf --scoring staged.edf -o events.xml --minutes minutes.csv": "events.xml",
-    "detect lab/a.edf --waves -o waves.csv": "waves.csv",
+    "detect lab/a.edf --waves -o waves.events.csv": "waves.events.csv",
     "report lab/a.edf --scoring events.xml -o report.pdf": "report.pdf",
     "report video.edf -o report.html": "report.html",
     "export events.xml --recording lab/a.edf --embed -o embedded.edf": "embedded.edf",
     "export book.xlsx -o book.csv": "book.csv",
     "export challenge.arousal -o challenge.csv": "challenge.csv",
     "eyes lab/a.edf -o eyes.csv": "refitted to this patient",
-    "info other_raw.fif": "EEG",
+    "info other_raw.fif": "C4-M1",
     "deidentify lab -o coded": "Coded copies in coded: 3",
     "stage lab -o staged": "staged",
     "agree --scorer lab --auto staged -o agreement.pdf": "agreement.pdf",
@@ -57,23 +57,21 @@ CONTENTS = {
 
 
 def check(program: Path) -> None:
-    """Exit with the output of the first step that fails."""
+    """Take every step, so that one failure hides no other, and exit if any failed."""
     is_standalone = program.with_name("_internal").is_dir()
     with TemporaryDirectory() as name:
         folder = Path(name)
         os.environ.update(SLEEPVIEWER_HOME=str(folder / "home"))
         write_inputs(folder)
         with _standalone_window(program) if is_standalone else _installed_window(program) as window:
-            _run("the window", [*window, "video.edf"], folder, "The window works")
+            passed = [_run("the window", [*window, "video.edf"], folder, "The window works")]
         for command, words in COMMANDS.items():
             if is_standalone and command.startswith("train"):
                 words = "it needs PyTorch"
-            _run(f"sleepviewer {command}", [program, *command.split()], folder, words)
-        for pattern, parts in CONTENTS.items():
-            content = b"".join(path.read_bytes() for path in folder.glob(pattern))
-            missing = [part for part in parts if part not in content]
-            if missing:
-                raise SystemExit(f"{pattern} lacks {missing}")
+            passed.append(_run(f"sleepviewer {command}", [program, *command.split()], folder, words))
+        passed += [_holds(folder, pattern, parts) for pattern, parts in CONTENTS.items()]
+    if not all(passed):
+        raise SystemExit(f"{passed.count(False)} of {len(passed)} checks failed.")
     print(f"{program} works.")
 
 
@@ -94,14 +92,25 @@ def _standalone_window(program: Path) -> Iterator[Sequence[Path]]:
         visitor.unlink()
 
 
-def _run(title: str, arguments: Sequence[Path | str], folder: Path, words: str) -> None:
+def _run(title: str, arguments: Sequence[Path | str], folder: Path, words: str) -> bool:
     print(title, flush=True)
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    environment["QT_LOGGING_RULES"] = "default.warning=false"  # the offscreen platform complains of every dialog
     done = subprocess.run(arguments, cwd=folder, env=environment, capture_output=True, timeout=_PATIENCE_S)
     output = (done.stdout + done.stderr).decode(errors="replace")
     # A missing model is only a notice, since the rest of the work is still of use.
     if done.returncode or "Could not" in output or words not in output:
-        raise SystemExit(f"{output}\nExpected status 0 and {words!r}; the status was {done.returncode}.")
+        print(f"{output}\nFAILED: expected status 0 and {words!r}; the status was {done.returncode}.")
+        return False
+    return True
+
+
+def _holds(folder: Path, pattern: str, parts: Sequence[bytes]) -> bool:
+    content = b"".join(path.read_bytes() for path in folder.glob(pattern))
+    missing = [part for part in parts if part not in content]
+    if missing:
+        print(f"FAILED: {pattern} lacks {missing}.")
+    return not missing
 
 
 if __name__ == "__main__":

@@ -61,6 +61,9 @@ datas = [
     (home("psgscoring") / "__init__.py", "psgscoring"),
     *collect_data_files("mne", includes=["**/*.pyi", "channels/data", "data/*.txt", "data/*.dat", "data/*.ini"]),
     *collect_data_files("sleepecg", includes=["*.yml"]),
+    # hl7apy finds its versions by their folders, and python-docx reaches its templates through parts/.
+    *collect_data_files("hl7apy", include_py_files=True, includes=["v2_*/__init__.py"]),
+    *collect_data_files("docx", include_py_files=True, includes=["parts/__init__.py"]),
     *(entry for package in ("sleepviewer", "mne", "sleepecg", "edfio") for entry in copy_metadata(package)),
 ]
 analysis = Analysis(
