@@ -14,7 +14,8 @@ from sleepviewer.review.state import ReviewState
 if TYPE_CHECKING:
     from sleepviewer.staging.remaining_errors import RemainingErrors
 
-FEW_ERRORS_SHARE = 0.04
+# Of the epochs between the lights. The upper end of the interval matters in a short recording, where luck counts more.
+FEW_ERRORS_SHARE, _MOST_ERRORS_SHARE = 0.04, 0.08
 # A look near the last one is quicker, since its surroundings are fresh in the mind.
 STRETCH_EPOCHS = 10
 _STRETCH_BONUS = 1.8
@@ -73,7 +74,8 @@ def errors_left(review: ReviewState) -> "RemainingErrors | None":
 
 def errors_are_few(review: ReviewState, left: "RemainingErrors | None") -> bool:
     """Tell whether the `errors_left` are few enough for the review of stages to end."""
-    return left is not None and left.expected <= FEW_ERRORS_SHARE * len(review.counted_epochs)
+    count = len(review.counted_epochs)
+    return left is not None and left.expected <= FEW_ERRORS_SHARE * count and left.high <= _MOST_ERRORS_SHARE * count
 
 
 def unseen_landmarks(review: ReviewState) -> Iterator[tuple[str, int]]:
