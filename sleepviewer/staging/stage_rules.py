@@ -50,7 +50,8 @@ CONFLICT_NAMES = {
 }
 # A spindle is too easily missed for its absence to be clear evidence.
 CLEAR_CONFLICTS = (Conflict.TOO_MANY_SLOW_WAVES, Conflict.TOO_FEW_SLOW_WAVES, Conflict.CHIN_TONE_IN_R)
-# How often a suggestion in conflict is wrong; see docs/learning.md. That for the chin is a judgement.
+# How often a suggestion in conflict is wrong. The first and the last are rounded up from the counts in
+# docs/learning.md. The others are judgements, as there were too few to count.
 CONFLICT_ERROR_SHARES = {
     Conflict.TOO_MANY_SLOW_WAVES: 0.3,
     Conflict.TOO_FEW_SLOW_WAVES: 0.5,
