@@ -1,5 +1,7 @@
 import os
 import sys
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -23,12 +25,27 @@ def shared():
     return SHARED_DATA
 
 
+@pytest.fixture(scope="session")
+def user_folders(tmp_path_factory):
+    """pytest lists all of its folders to number a new one, which is slow on Windows once there are thousands."""
+    return tmp_path_factory.mktemp("users")
+
+
 @pytest.fixture(autouse=True)
-def user_folder(tmp_path_factory, monkeypatch):
+def user_folder(user_folders, monkeypatch):
     """Keep settings, logs and fallback reviews out of the real user's folder."""
-    folder = tmp_path_factory.mktemp("user")
+    folder = Path(tempfile.mkdtemp(dir=user_folders))
     monkeypatch.setenv("SLEEPVIEWER_HOME", str(folder))
     return folder
+
+
+@pytest.fixture
+def needs_links(tmp_path_factory):
+    link = tmp_path_factory.mktemp("links") / "link"
+    with suppress(OSError):
+        link.symlink_to(link.parent)
+    if not link.is_symlink():
+        pytest.skip("needs symbolic links, which Wine lacks and Windows allows to few users")
 
 
 @pytest.fixture

@@ -59,7 +59,7 @@ def test_a_signed_report_keeps_the_studies_that_it_was_signed_with(tmp_path, run
     assert "2020-03-14" in section(run, night) and "2019" not in section(run, night)
 
 
-def test_the_last_worklist_says_where_the_labs_studies_are(tmp_path, tmp_path_factory):
+def test_the_last_worklist_says_where_the_labs_studies_are(tmp_path, tmp_path_factory, needs_links):
     signed_study(tmp_path / "Archive" / "Bed 1" / "first.edf", year=2019, seed=1)
     night = small_study(tmp_path / "Incoming" / "night.edf")
     assert not found(night)

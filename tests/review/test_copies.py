@@ -57,8 +57,7 @@ def test_the_spare_of_a_copy_in_another_folder_is_not_written_over(night, tmp_pa
     assert [0] in all_work(night)
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs links")
-def test_two_names_of_one_file_are_not_two_copies(night):
+def test_two_names_of_one_file_are_not_two_copies(night, needs_links):
     """A link stands for a disk that ignores letter case."""
     score(night, [0])
     renamed = night.rename(night.with_name("renamed.edf"))

@@ -119,7 +119,7 @@ def test_a_signature_does_not_pass_to_another_recording(signed, run, tmp_path):
 )
 def test_a_review_edited_by_hand_is_unsigned_and_says_why(signed, report, edit):
     path = signed.with_name("night.edf.ab.review.json")
-    fields = json.loads(path.read_text())
+    fields = json.loads(path.read_bytes())
     path.write_text(json.dumps(fields, indent=2, sort_keys=True))
     assert report(signed)["signed_by"] == "ab"
     edit(fields)

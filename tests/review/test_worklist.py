@@ -41,7 +41,7 @@ def listed(run, *arguments):
     return json.loads(output)
 
 
-def test_subfolders_are_listed_once_and_nothing_but_recordings(tmp_path, run):
+def test_subfolders_are_listed_once_and_nothing_but_recordings(tmp_path, run, needs_links):
     folder = tmp_path / "Studies"
     night = signed_study(folder / "2024" / "a.edf")
     for place in (".trash", "#recycle", "../archive"):

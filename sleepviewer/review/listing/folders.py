@@ -1,6 +1,8 @@
 """The folders under a worklist's folder, and the files in each."""
 
 import os
+import stat
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -48,7 +50,7 @@ def walk(
             continue
         # The last name is taken first, which is the latest where folders are named by date.
         for entry in sorted(subfolders, key=lambda entry: entry.name):
-            is_link = entry.is_symlink()
+            is_link = _is_link(entry)
             target = os.path.realpath(entry) if is_link else f"{real}{os.sep}{entry.name}"
             if entry.name.lower().startswith(_PASSED_OVER) or target in seen:
                 continue
@@ -56,6 +58,12 @@ def walk(
                 continue  # it is listed where it really lies, or it leads back up
             seen.add(target)
             waiting.append((entry.path, f"{prefix}{entry.name}/", target))
+
+
+def _is_link(entry: os.DirEntry[str]) -> bool:
+    if sys.platform == "win32" and entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
+        return True  # a junction, which is Windows' usual link to a folder
+    return entry.is_symlink()
 
 
 def _is_subfolder(entry: os.DirEntry[str]) -> bool:
