@@ -1,3 +1,5 @@
+import re
+
 import edfio
 import numpy as np
 import pytest
@@ -84,6 +86,6 @@ def test_embedding(run, tmp_path):
 
 
 def test_missing_files_and_unknown_endings_are_named(export, run, tmp_path):
-    assert "nothing.txt: No such file" in export(tmp_path / "nothing.txt")[1]
+    assert re.search(r"nothing\.txt: .*(No such file|not find|not found)", export(tmp_path / "nothing.txt")[1])
     (tmp_path / "a.txt").write_text("W\n")
     assert ".events.csv" in run("export", tmp_path / "a.txt", "-o", tmp_path / "a.doc")[2]

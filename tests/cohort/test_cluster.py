@@ -1,5 +1,6 @@
 """A real scheduler and two workers, all on the loopback address."""
 
+import ctypes
 import json
 import os
 import signal
@@ -22,6 +23,9 @@ from tests.cohort.jobs import CopyJob, write_inputs
 from tests.recordings import write_edf
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+if sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version"):
+    pytest.skip("dask waits for ever for the coarse ticks of Windows' clock, which Wine lacks", allow_module_level=True)
 
 
 def wait_until(condition):

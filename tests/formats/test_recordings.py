@@ -63,7 +63,7 @@ def test_what_is_no_recording_is_refused_with_the_cause(tmp_path, content, cause
 def test_a_folder_or_a_missing_file_is_refused(tmp_path):
     with pytest.raises(FormatError, match="folder"):
         open_recording(tmp_path)
-    with pytest.raises(FormatError, match="No such file"):
+    with pytest.raises(FormatError, match=r"No such file|not find|not found"):
         open_recording(tmp_path / "missing.edf")
 
 
