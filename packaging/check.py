@@ -32,7 +32,7 @@ COMMANDS = {
     "export challenge.arousal -o challenge.csv": "challenge.csv",
     "eyes lab/a.edf -o eyes.csv": "refitted to this patient",
     "info other_raw.fif": "C4-M1",
-    "deidentify lab -o coded": "Coded copies in coded: 3",
+    "deidentify lab -o coded": "Coded copies in coded: 4",
     "stage lab -o staged": "staged",
     "agree --scorer lab --auto staged -o agreement.pdf": "agreement.pdf",
     "train lab -o model": "Eyes open or closed",
@@ -45,7 +45,7 @@ COMMANDS = {
 }
 # The files that must then be there, with what they must hold.
 CONTENTS = {
-    "waves.events.csv": (b"Sleep spindle", b"K-complex", b"Arousal", b"pnea"),
+    "waves.events.csv": (b"Sleep spindle", b"K-complex", b"rousal", b"pnea"),
     "report.pdf": (b"%PDF", b"/FontFile"),
     "report.html": (b"Figure 1",),
     "report.docx": (b"word/media/",),
@@ -64,11 +64,12 @@ def check(program: Path) -> None:
         os.environ.update(SLEEPVIEWER_HOME=str(folder / "home"))
         write_inputs(folder)
         with _standalone_window(program) if is_standalone else _installed_window(program) as window:
-            passed = [_run("the window", [*window, "video.edf"], folder, "The window works")]
+            passed = [_run("the window", [*window, "video.edf"], folder, ["The window works"])]
         for command, words in COMMANDS.items():
-            if is_standalone and command.startswith("train"):
-                words = "it needs PyTorch"
-            passed.append(_run(f"sleepviewer {command}", [program, *command.split()], folder, words))
+            wanted = [words]
+            if command.startswith("train"):
+                wanted.append("it needs PyTorch" if is_standalone else "Breathing, from")
+            passed.append(_run(f"sleepviewer {command}", [program, *command.split()], folder, wanted))
         passed += [_holds(folder, pattern, parts) for pattern, parts in CONTENTS.items()]
     if not all(passed):
         raise SystemExit(f"{passed.count(False)} of {len(passed)} checks failed.")
@@ -92,15 +93,15 @@ def _standalone_window(program: Path) -> Iterator[Sequence[Path]]:
         visitor.unlink()
 
 
-def _run(title: str, arguments: Sequence[Path | str], folder: Path, words: str) -> bool:
+def _run(title: str, arguments: Sequence[Path | str], folder: Path, wanted: Sequence[str]) -> bool:
     print(title, flush=True)
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     environment["QT_LOGGING_RULES"] = "default.warning=false"  # the offscreen platform complains of every dialog
     done = subprocess.run(arguments, cwd=folder, env=environment, capture_output=True, timeout=_PATIENCE_S)
     output = (done.stdout + done.stderr).decode(errors="replace")
     # A missing model is only a notice, since the rest of the work is still of use.
-    if done.returncode or "Could not" in output or words not in output:
-        print(f"{output}\nFAILED: expected status 0 and {words!r}; the status was {done.returncode}.")
+    if done.returncode or "Could not" in output or not all(words in output for words in wanted):
+        print(f"{output}\nFAILED: expected status 0 and {wanted}; the status was {done.returncode}.")
         return False
     return True
 

@@ -35,10 +35,10 @@ def write_inputs(folder: Path) -> None:
 
 
 def _write_scored_nights(folder: Path) -> None:
-    for seed, name in enumerate("abc"):
-        truth = write_simulated_night(folder / f"{name}.edf", hours=0.3, seed=seed)
+    for seed, name in enumerate("abcd"):
+        truth = write_simulated_night(folder / f"{name}.edf", hours=0.5, seed=seed, ahi=30)
         write_scoring(truth, folder / f"{name}.csv")
-        write_scoring(truth, folder / f"{name}.events.csv")  # `train` must get by without torch
+        write_scoring(truth, folder / f"{name}.events.csv")
         with (folder / f"{name}.edf").open("r+b") as file:  # training needs several patients
             file.seek(_PATIENT_FIELD_START)
             file.write(f"{name} X X Simulated_night".ljust(80).encode())
