@@ -25,6 +25,7 @@ from sleepviewer.core import (
 )
 from sleepviewer.core.details import corrected_patient
 from sleepviewer.core.estimate import OneSensorEstimate
+from sleepviewer.core.event_index import EventIndex
 from sleepviewer.core.events import event_order
 from sleepviewer.core.waves import Waves
 from sleepviewer.detection.detections import Detections
@@ -170,7 +171,7 @@ class NightAnalysis:
         """Return a settled scoring with the detectors' suggestions in place of any that it had."""
         own = [*(event for event in scoring.events if event.status.by_person), *rejected]
         suggestions = EventSuggestions(detections, {})
-        suggestions.learn(sorted(own, key=event_order) if self.lab.learns else ())
+        suggestions.learn(EventIndex(sorted(own, key=event_order) if self.lab.learns else ()))
         events = current_events(scoring, own, (), detections, suggestions.found()).standing
         # Nobody has signed for the new suggestions.
         return replace(

@@ -42,7 +42,8 @@ class Status(StrEnum):
     @property
     def is_pending(self) -> bool:
         """Whether it waits for a person to accept or reject it."""
-        return self in (Status.SUGGESTED, Status.POSSIBLE_MISS)
+        return self in PENDING_STATUSES
 
 
+PENDING_STATUSES = frozenset({Status.SUGGESTED, Status.POSSIBLE_MISS})
 _NOT_BY_PERSON = frozenset({Status.NOT_SCORED, Status.SUGGESTED, Status.POSSIBLE_MISS, Status.REJECTED})

@@ -1,11 +1,12 @@
 """What is suggested now for events: the detectors' candidates, moved by the decisions made so far."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from sleepviewer.core import Event, Pass
+from sleepviewer.core.event_index import EventIndex
 from sleepviewer.core.events import JUDGED_TYPES, PASS_TYPES
 from sleepviewer.detection.candidates import TEACHING_STATUSES, AdaptedCandidates, doubt, offered_events, unadapted
 from sleepviewer.detection.detections import Detections
@@ -46,11 +47,11 @@ class EventSuggestions:
         plain = self.detections.events if self.detections else ()
         return [*plain, *(event for which in PASS_TYPES for event in self.offered(which))]
 
-    def pending_learning(self, own: Sequence[Event]) -> Iterator[EventLearningInput]:
-        """Yield what must be learned to bring each pass up to date with a person's events, which are in time order."""
+    def pending_learning(self, own: EventIndex) -> Iterator[EventLearningInput]:
+        """Yield what must be learned to bring each pass up to date with a person's events."""
         for which in self.detections.candidates if self.detections else ():
-            types = JUDGED_TYPES[which]
-            teachers = tuple(one for one in own if one.type in types and one.status in TEACHING_STATUSES)
+            teaches = own.columns.has_type(JUDGED_TYPES[which]) & own.columns.has_status(TEACHING_STATUSES)
+            teachers = tuple(own.picked(teaches))
             if self.detections and teachers != self._learned.get(which, None if which in self.adapted else ()):
                 yield EventLearningInput(self.detections, which, teachers)
 
@@ -59,7 +60,7 @@ class EventSuggestions:
         self.adapted[which], self._learned[which] = adapted, learning_input.teachers
         self._offered.pop(which, None)
 
-    def learn(self, own: Sequence[Event]) -> bool:
+    def learn(self, own: EventIndex) -> bool:
         """Learn here and now, and return whether there was anything to learn."""
         pending = list(self.pending_learning(own))
         for learning_input in pending:

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from operator import attrgetter
 
 import numpy as np
 
 from sleepviewer.core import BREATHING_EVENTS, POSITIONS, Event, EventType, Floats, Status
-from sleepviewer.indices.spans import spans
+from sleepviewer.core.event_index import EventIndex
+from sleepviewer.indices.spans import spans, touches
 
 # An event without a length still has a place.
 _SHORTEST_S = 0.001
@@ -47,6 +49,27 @@ def rivals(events: Sequence[Event], others: Iterable[Event]) -> dict[int, Event]
                 own[row]: alike[at] for row, at in zip(overlapped.tolist(), first[overlapped].tolist(), strict=True)
             }
     return found
+
+
+def possible_rivals(index: EventIndex, events: Iterable[Event]) -> list[Event]:
+    """Return, in order, the indexed events among which all `rivals` of these are, by their types and times alone."""
+    by_types: dict[frozenset[EventType], list[Event]] = defaultdict(list)
+    for event in sorted(events, key=attrgetter("onset_s")) if index.events else ():
+        by_types[_rival_types(event.type)].append(event)
+    columns, is_near = index.columns, np.zeros(len(index.events), bool)
+    for types, alike in by_types.items():
+        start_s, stop_s = alike[0].onset_s - _SHORTEST_S, max(event.end_s for event in alike) + _SHORTEST_S
+        rows = np.flatnonzero((columns.onsets_s <= stop_s) & (columns.ends_s >= start_s))
+        if len(rows):
+            near = columns.at(rows)
+            is_near[rows] |= near.has_type(types) & touches(near.onsets_s, near.ends_s, alike, _SHORTEST_S)
+    return list(index.picked(is_near))
+
+
+@cache
+def _rival_types(event_type: EventType) -> frozenset[EventType]:
+    kind, _ = _family(Event(0, 0, event_type))
+    return frozenset(other for other in EventType if _family(Event(0, 0, other))[0] is kind)
 
 
 def _spans(events: Sequence[Event]) -> tuple[Floats, Floats]:

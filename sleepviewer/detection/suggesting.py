@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from sleepviewer.core import Event, EventType, Pass, Scoring, Status
+from sleepviewer.core import Event, EventType, Pass, Scoring, Stage, Status
 from sleepviewer.core.events import event_order
 from sleepviewer.detection.detections import Detections
 from sleepviewer.detection.merging import new_suggestions, rivals
@@ -30,40 +30,54 @@ def current_events(
     `own` includes what they rejected, `imported` is another scoring's events taken as suggestions, and `found` is from
     `EventSuggestions`.
     """
-    events = [*own, *new_suggestions(imported, own)]
-    follows_stages = detections is not None and not detections.bound_to_stages
-    if follows_stages:
-        doubles = rivals(found, imported)  # as with stages, another scoring's suggestion goes before the detector's
-        found = [one for place, one in enumerate(found) if place not in doubles and _fits_stages(one, scoring)]
-    events += new_suggestions(found, own)
-    standing = _in_order([event for event in events if event.status not in (Status.REJECTED, Status.POSSIBLE_MISS)])
-    if follows_stages and detections and Pass.LIMBS in detections.passes:
-        from sleepviewer.detection.limb_series import series_events  # not for the first page
-
-        series = new_suggestions(series_events(replace(scoring, events=standing)), own)
-        standing = _in_order([*standing, *series]) if series else standing
-    findings = new_suggestions(_findings(scoring, standing, detections), own) if detections else []
-    if findings:
-        doubles = rivals(findings, imported)
-        findings = [one for place, one in enumerate(findings) if place not in doubles]
-        standing = _in_order([*standing, *findings])
-    return CurrentEvents(standing, _in_order([event for event in events if event.status is Status.POSSIBLE_MISS]))
+    offered = fitting_stages(found, scoring.stages, detections)
+    current = merged_events(own, imported, offered, detections)
+    patterns = pattern_events(scoring, current.standing, detections)
+    return merged_events(own, imported, [*offered, *patterns], detections) if patterns else current
 
 
-def _findings(scoring: Scoring, standing: Sequence[Event], detections: Detections) -> list[Event]:
-    if not detections.sought:
+def fitting_stages(
+    found: Sequence[Event], stages: Sequence[Stage | None], detections: Detections | None
+) -> Sequence[Event]:
+    """Leave out the arousals that follow no sleep."""
+    if not _follows_stages(detections):
+        return found
+    arousal = EventType.AROUSAL
+    return [event for event in found if event.type is not arousal or follows_sleep(stages, event.onset_s)]
+
+
+def merged_events(
+    own: Sequence[Event], imported: Sequence[Event], offered: Sequence[Event], detections: Detections | None
+) -> CurrentEvents:
+    """Let a person's events go before all suggestions, and another scoring's before the detectors', as with stages.
+
+    What becomes of an event depends on its `rivals` alone, so a part of the night can be merged by itself.
+    """
+    doubles = rivals(offered, imported) if _follows_stages(detections) else {}
+    offered = [one for place, one in enumerate(offered) if place not in doubles or one.type is EventType.PLMS]
+    events = sorted([*own, *new_suggestions([*imported, *offered], own)], key=event_order)
+    rejected, miss = Status.REJECTED, Status.POSSIBLE_MISS
+    return CurrentEvents(
+        tuple([event for event in events if event.status is not rejected and event.status is not miss]),
+        tuple([event for event in events if event.status is miss]),
+    )
+
+
+def pattern_events(scoring: Scoring, standing: tuple[Event, ...], detections: Detections | None) -> list[Event]:
+    """Return what follows from the other events and the stages: PLM series, R without atonia and Cheyne-Stokes."""
+    if not detections:
         return []
-    from sleepviewer.detection import atonia, cheyne_stokes  # not for the first page
+    from sleepviewer.detection import atonia, cheyne_stokes, limb_series  # not for the first page
 
-    found = atonia.atonia_events(scoring, standing, detections.chin) if detections.chin else []
+    patterns = []
+    if _follows_stages(detections) and Pass.LIMBS in detections.passes:
+        patterns += limb_series.series_events(replace(scoring, events=standing))
+    if detections.chin:
+        patterns += atonia.atonia_events(scoring, standing, detections.chin)
     if detections.breath_sizes is not None:
-        found += cheyne_stokes.episode_events(standing, detections.breath_sizes, scoring.study.rules)
-    return found
+        patterns += cheyne_stokes.episode_events(standing, detections.breath_sizes, scoring.study.rules)
+    return patterns
 
 
-def _fits_stages(event: Event, scoring: Scoring) -> bool:
-    return event.type is not EventType.AROUSAL or follows_sleep(scoring.stages, event.onset_s)
-
-
-def _in_order(events: Sequence[Event]) -> tuple[Event, ...]:
-    return tuple(sorted(events, key=event_order))
+def _follows_stages(detections: Detections | None) -> bool:
+    return detections is not None and not detections.bound_to_stages

@@ -1,5 +1,6 @@
 """What is worked out about a night in the background: trends, stages, events and figures."""
 
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -45,7 +46,7 @@ if TYPE_CHECKING:
     from sleepviewer.indices.figure import Figures
     from sleepviewer.review.other_files import OtherFiles
 
-_FIGURES_DELAY_MS = 150
+_FIGURES_DELAY_MS, _LONGEST_FIGURES_DELAY_MS = 150, 2000
 _Counted = tuple["Figures", dict[str, "IndexInterval"], Findings, OneSensorEstimate | None]
 
 
@@ -358,7 +359,7 @@ class BackgroundAnalysis(QObject):
             self._counting.start()  # a count cannot be stopped, and several at once would slow the keys
             return
         document, events = review.document(), review.events
-        sensors = signals.sensors if self.sensors_judged else ()
+        sensors, started_s = signals.sensors if self.sensors_judged else (), time.monotonic()
 
         def count(monitor: object) -> _Counted:
             from sleepviewer.indices.timeline import Timeline
@@ -370,6 +371,9 @@ class BackgroundAnalysis(QObject):
             return figures, intervals, findings, review.analysis.estimate(scoring, figures, document.detections)
 
         def take(counted: _Counted) -> None:
+            # A long count, as of very many events, slows the keys while it runs, so it waits for a longer pause.
+            half_ms = round(1000 * (time.monotonic() - started_s) / 2)
+            self._counting.setInterval(min(max(half_ms, _FIGURES_DELAY_MS), _LONGEST_FIGURES_DELAY_MS))
             self.figures, self.intervals, findings, self.estimate = counted
             self._state.set_findings(findings)
             if document.revision == review.revision:

@@ -33,6 +33,8 @@ class BackgroundLearning(QObject):
             review.set_adapted(stages, stages.learn())
         for events in iter(review.pending_event_learning, None):
             review.set_adapted_events(events, events.learn())
+        if review.pending_patterns:
+            review.set_patterns(review.pending_patterns, review.pending_patterns.find())
 
     def _learn(self) -> None:
         if "learning" in self._jobs:
@@ -45,6 +47,8 @@ class BackgroundLearning(QObject):
             self._start(stages.learn, partial(review.set_adapted, stages))
         elif events:
             self._start(events.learn, partial(review.set_adapted_events, events))
+        elif review.pending_patterns:
+            self._start(review.pending_patterns.find, partial(review.set_patterns, review.pending_patterns))
 
     def _start(self, learn: Callable[[], _Learned], take: Callable[[_Learned], None]) -> None:
         def done(learned: _Learned) -> None:

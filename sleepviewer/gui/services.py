@@ -46,9 +46,9 @@ class ReviewServices(QObject):
         if self._state.review.revision != self._revision:
             self._revision = self._state.review.revision
             self.autosave.now()
-            self.learning.soon()
         elif change & Change.LEARNED:
             self.autosave.soon()
+        self.learning.soon()
 
     def _page_on(self) -> None:
         position = self._state.position

@@ -6,9 +6,12 @@ from itertools import compress
 
 import numpy as np
 
-from sleepviewer.core import EPOCH_S, Event, EventType, Pass, Stage, Status
+from sleepviewer.core import EPOCH_S, Event, EventType, Flags, Pass, Stage, Status
+from sleepviewer.core.event_index import EventColumns
 from sleepviewer.core.events import JUDGED_TYPES
-from sleepviewer.detection.merging import rivals
+from sleepviewer.core.stages import PENDING_STATUSES
+from sleepviewer.detection.merging import possible_rivals, rivals
+from sleepviewer.indices.sleep import UNSCORABLE, WAKE, epoch_codes
 from sleepviewer.indices.spans import touches
 from sleepviewer.review.manual import SpotCheck
 from sleepviewer.review.state import ReviewState
@@ -19,10 +22,45 @@ _SPOT_CHECK_EPOCHS = {Pass.BREATHING: 3, Pass.LIMBS: 3, Pass.AROUSALS: 1}
 _SPOT_CHECKS = 3  # with suggestions, and as many without
 
 
-def pending_events(review: ReviewState, which: Pass) -> list[Event]:
-    """Return a pass's suggestions and then its possible misses, each in time order."""
-    types = JUDGED_TYPES[which]
-    return [one for one in (*review.events, *review.possible_misses) if one.type in types and one.status.is_pending]
+class CountingTime:
+    """Where an event would count in something: between the lights, in sleep, and outside the biocalibration."""
+
+    def __init__(self, review: ReviewState) -> None:
+        codes = epoch_codes(review.hypnogram())
+        is_counted = np.zeros(len(codes), bool)
+        is_counted[np.fromiter(review.counted_epochs, np.intp)] = True
+        is_scorable = is_counted & (codes != UNSCORABLE)
+        # How many epochs lie before each in which an event counts. An arousal, in the second row, counts in W too.
+        self._epochs_before = np.zeros((2, len(codes) + 1), np.intp)
+        self._epochs_before[:, 1:] = np.cumsum([is_scorable & (codes != WAKE), is_scorable], axis=1)
+        self._calibration = review.counting.standing.of_types(_BIOCALIBRATION)
+
+    def holds(self, event: Event) -> bool:
+        return bool(self.holds_each(EventColumns.of([event]))[0])
+
+    def holds_each(self, events: EventColumns) -> Flags:
+        before, rows = self._epochs_before, events.has_type([EventType.AROUSAL]).astype(np.intp)
+        edges = np.floor([events.onsets_s / EPOCH_S, events.ends_s / EPOCH_S + 1])
+        first, stop = edges.clip(0, before.shape[1] - 1).astype(np.intp)
+        counts: Flags = before[rows, stop] > before[rows, first]
+        for mark in self._calibration:
+            counts &= (events.ends_s <= mark.onset_s) | (mark.end_s <= events.onsets_s)
+        return counts
+
+
+def are_waiting(events: EventColumns, which: Pass, time: CountingTime) -> Flags:
+    """Flag a pass's pending events that are worth a look."""
+    flags = events.has_type(JUDGED_TYPES[which]) & events.has_status(PENDING_STATUSES)
+    rows = np.flatnonzero(flags)
+    flags[rows] = time.holds_each(events.at(rows))
+    return flags
+
+
+def waiting_events(review: ReviewState, which: Pass) -> Iterator[Event]:
+    """Yield a pass's suggestions and then its possible misses that are worth a look, each in time order."""
+    time = CountingTime(review)
+    for index in (review.counting.standing, review.counting.possible_misses):
+        yield from index.picked(are_waiting(index.columns, which, time))
 
 
 def doubtful_events(review: ReviewState, which: Pass, skip: Sequence[Event] = ()) -> Iterator[Event]:
@@ -30,22 +68,14 @@ def doubtful_events(review: ReviewState, which: Pass, skip: Sequence[Event] = ()
 
     Suggestions that have no probability, such as another scoring's, come last and in time order.
     """
-    places = {event: place for place, event in enumerate(review.event_suggestions.by_doubt(which))}
-    ranked = sorted(pending_events(review, which), key=lambda event: places.get(event, len(places)))
-    skipped = rivals(ranked, skip)  # learning may have moved them since
-    return worth_a_look(review, [event for place, event in enumerate(ranked) if place not in skipped])
-
-
-def worth_a_look(review: ReviewState, events: Sequence[Event]) -> Iterator[Event]:
-    """Leave out the events that would count in nothing: beyond the lights, in wake and in the biocalibration."""
-    counted, calibration = review.counted_epochs, [event for event in review.events if event.type in _BIOCALIBRATION]
-    for event in events:
-        # An arousal counts in a W epoch too.
-        skipped = (Stage.U,) if event.type is EventType.AROUSAL else (Stage.W, Stage.U)
-        epochs = range(int(event.onset_s // EPOCH_S), int(event.end_s // EPOCH_S) + 1)
-        may_count = any(epoch in counted and review.stage_of(epoch) not in skipped for epoch in epochs)
-        if may_count and not any(mark.onset_s < event.end_s and event.onset_s < mark.end_s for mark in calibration):
+    time, counting, candidates = CountingTime(review), review.counting, review.event_suggestions.by_doubt(which)
+    near = [one for index in (counting.standing, counting.possible_misses) for one in possible_rivals(index, skip)]
+    left_out = {near[place] for place in rivals(near, skip)}  # learning may have moved them since
+    for event in compress(candidates, time.holds_each(EventColumns.of(candidates))):
+        if event not in left_out and (event in counting.standing or event in counting.possible_misses):
             yield event
+    left_out.update(candidates)
+    yield from (event for event in waiting_events(review, which) if event not in left_out)
 
 
 def draw_spot_checks(review: ReviewState, which: Pass) -> list[SpotCheck]:

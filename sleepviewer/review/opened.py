@@ -24,9 +24,11 @@ from sleepviewer.core import (
     Study,
 )
 from sleepviewer.core.details import DetailChange, StudyDetails, corrected_patient, details_of, merged_changes
-from sleepviewer.core.events import event_order
+from sleepviewer.core.event_index import EventIndex
 from sleepviewer.detection.detections import Detections
 from sleepviewer.detection.event_suggestions import EventSuggestions
+from sleepviewer.detection.suggesting import fitting_stages
+from sleepviewer.review.counting_events import CountingEvents, PatternInput
 from sleepviewer.review.details import later_corrections, night_detail_changes
 from sleepviewer.review.document import (
     FORMAT_VERSION,
@@ -36,7 +38,7 @@ from sleepviewer.review.document import (
 )
 from sleepviewer.review.manual import Edit, ManualScoring, NightEntries
 from sleepviewer.review.recognising import described
-from sleepviewer.review.saved import events_of, scoring_of
+from sleepviewer.review.saved import scoring_of
 from sleepviewer.review.settings import load_settings
 from sleepviewer.review.state import ReviewState
 from sleepviewer.review.store import ReviewStore
@@ -116,8 +118,7 @@ class OpenReview(ReviewState):
         self.log = list(record.log)
         self._undo: list[tuple[Edit, int]] = []
         self._redo: list[tuple[Edit, int]] = []
-        self.events = self.possible_misses = ()
-        self._sleep_pattern: list[int] = []
+        self._begin_counting()
         self._is_released = False
         if self.signed and self.locked_out == OPEN_ELSEWHERE:
             self.locked_out, self._is_released = "", True
@@ -208,6 +209,7 @@ class OpenReview(ReviewState):
             epoch=self.epoch,
             entries=self.manual.entries,
             decisions=dict(self.manual.decisions),
+            events=self.counting.own.events,
             suggestions=tuple(self.suggestions.stages),
             shown=dict(self.suggestions.shown),
             adapted_events=dict(self.event_suggestions.adapted),
@@ -215,7 +217,7 @@ class OpenReview(ReviewState):
         )
 
     def scoring(self) -> Scoring:
-        scoring = scoring_of(self.document(), self.events)
+        scoring = scoring_of(self.document(), None if self.pending_patterns else self.events)
         return dataclasses.replace(scoring, notices=(*scoring.notices, *self.later_corrections))
 
     def with_night_before(self, scoring: Scoring) -> Scoring:
@@ -241,9 +243,15 @@ class OpenReview(ReviewState):
             raise ReviewError(self.locked_out)
 
     @property
-    def _teaching_events(self) -> Sequence[Event]:
+    def _teaching_events(self) -> EventIndex:
         """One switch serves stages and events."""
-        return self._record.events if self.suggestions.learning else ()
+        return self.counting.own if self.suggestions.learning else EventIndex()
+
+    def _apply(self, edit: Edit) -> Edit:
+        """Make an edit, and return the one that takes it back."""
+        inverse = self.manual.apply(edit)
+        self.counting.change_own(removed=inverse.added, added=inverse.removed)
+        return inverse
 
     def _changed(self, change: Change, summary: str = "", by: str = "") -> None:
         self.revision += 1
@@ -299,31 +307,54 @@ class OpenReview(ReviewState):
         """Bring what follows from a change up to date, and return all that has changed."""
         if change & (Change.SUGGESTIONS | Change.ENTRIES):
             self.suggestions.update(self.manual)
-        if change & Change.EVENTS:
-            self._record = replace(self._record, events=tuple(sorted(self.manual.events, key=_own_order)))
         if not self._in_background and not self.signed and self.event_suggestions.learn(self._teaching_events):
             change |= Change.EVENTS
         if self._infer_study(change):
             change |= Change.ENTRIES
-        stages = self.hypnogram()
-        # Suggested events depend on where there is sleep and R, and not on NREM's depth.
-        pattern = [_SLEEP_PATTERN.get(stage, 0) for stage in stages] if self.detections else []
-        if change & (Change.EVENTS | Change.ENTRIES) or pattern != self._sleep_pattern:
-            events = events_of(self.manual.entries, stages, self._record.events, self.event_suggestions)
-            if events != (self.events, self.possible_misses):
-                self.events, self.possible_misses = events
-                change |= Change.EVENTS
-        self._sleep_pattern = pattern
+        before = self.counting.standing, self.counting.possible_misses
+        self._follow_detections(change)
+        if before != (self.counting.standing, self.counting.possible_misses):
+            change |= Change.EVENTS
         if change & (Change.EVENTS | Change.ENTRIES):
             were_sought = self.was_searched(Pass.AROUSALS) or Pass.AROUSALS in self.manual.entries.completed
-            self.suggestions.set_arousals(self.events, were_sought)
+            self.suggestions.set_arousals(self.counting.standing.columns, were_sought)
         return change
+
+    def _begin_counting(self) -> None:
+        self.counting = CountingEvents(self.manual.events, self._imported_events, self.detections)
+        self.pending_patterns: PatternInput | None = None  # what is still to be found, after a key in a window
+        self._found_from: object = None
+
+    @property
+    def _imported_events(self) -> tuple[Event, ...]:
+        return self.manual.entries.imported.events if self.manual.entries.imported else ()
+
+    def _follow_detections(self, change: Change) -> None:
+        """Bring the suggested events up to date. A window's keys do not wait for those that go by the whole night."""
+        is_new = self.counting.detections is not self.detections
+        if is_new or self.counting.imported_events is not self._imported_events:
+            self._begin_counting()
+        if not self.detections:
+            return
+        stages = self.hypnogram()
+        # Suggested events depend on where there is sleep and R, and not on NREM's depth.
+        source = [_SLEEP_PATTERN.get(stage, 0) for stage in stages], dict(self.event_suggestions.adapted)
+        if source != self._found_from:
+            self.counting.set_found(fitting_stages(self.event_suggestions.found(), stages, self.detections))
+        if source != self._found_from or change & (Change.EVENTS | Change.ENTRIES):
+            self.pending_patterns = self.counting.pattern_input(Scoring(tuple(stages)).with_study(self.study))
+        self._found_from = source
+        if self.pending_patterns and (is_new or not self._in_background or change & (Change.ENTRIES | Change.ACCESS)):
+            self.counting.set_patterns(self.pending_patterns.find())
+            self.pending_patterns = None
 
     def _infer_study(self, change: Change) -> bool:
         """Return whether the study has changed. A window's keys do not wait for the signals to be consulted."""
         if self._in_background and self.prediction and not change & (Change.ENTRIES | Change.ACCESS):
             return False
-        before, scoring = self.study, scoring_of(self.document(), self._record.events)
+        # Of the events, only what is written in them can tell the type of a study that has its recording.
+        notes = tuple(self.counting.own.picked(self.counting.own.columns.has_text))
+        before, scoring = self.study, scoring_of(replace(self.document(), events=notes), notes)
         signals = None if self._in_background else self.analysis.signals_if_read
         self._set_study(study_of(scoring, self.analysis.lab, self.recording, signals))
         return self.study != before
@@ -331,8 +362,3 @@ class OpenReview(ReviewState):
     def _announce(self, change: Change) -> None:
         for listener in self._listeners:
             listener(change)
-
-
-def _own_order(event: Event) -> tuple[object, ...]:
-    """A changed event may differ from its rejected original in status alone, and a set has no order of its own."""
-    return (*event_order(event), event.status)

@@ -26,9 +26,9 @@ from sleepviewer.core.waves import Waves
 from sleepviewer.detection.candidates import AdaptedCandidates
 from sleepviewer.detection.detections import Detections
 from sleepviewer.detection.event_suggestions import EventLearningInput, EventSuggestions
-from sleepviewer.detection.merging import rivals
 from sleepviewer.formats.recordings import open_recording
 from sleepviewer.review import edits, event_edits
+from sleepviewer.review.counting_events import PatternInput
 from sleepviewer.review.document import ReviewDocument
 from sleepviewer.review.event_queue import doubtful_events
 from sleepviewer.review.manual import Edit
@@ -50,7 +50,7 @@ class Review(SignableReview):
     """One scorer's work on one night.
 
     After each change it learns and saves before it returns. With `in_background` the owner does both instead,
-    through `pending_learning` and `document`, so that neither delays a key.
+    through `pending_learning`, `pending_patterns` and `document`, so that neither delays a key.
     """
 
     def adopt_recording_marks(self) -> None:
@@ -62,7 +62,7 @@ class Review(SignableReview):
         if self.recording.annotations or self.recording.gaps:
             from sleepviewer.review.importing import recording_marks
 
-            change = _change_of(self.manual.apply(recording_marks(self, blind=self.blind)))
+            change = _change_of(self._apply(recording_marks(self, blind=self.blind)))
             if change:
                 self.revision += 1
                 self._announce(self._derive(change))
@@ -110,7 +110,8 @@ class Review(SignableReview):
     def intervals(self) -> dict[str, "IndexInterval"]:
         """Return how far the main indices could still move, by their names in `figures`."""
         scoring = self.scoring()
-        return self.analysis.intervals(scoring, self.analysis.figures(scoring), self.detections, self._record.events)
+        figures = self.analysis.figures(scoring)
+        return self.analysis.intervals(scoring, figures, self.detections, self.counting.own.events)
 
     # A person's changes
 
@@ -140,7 +141,7 @@ class Review(SignableReview):
         With `merge`, a change of the entries that goes on from the last, as typing does, joins its step and log entry.
         """
         self.require_writable()
-        inverse = self.manual.apply(edit)
+        inverse = self._apply(edit)
         if inverse.is_empty:
             return
         self._redo.clear()
@@ -180,7 +181,7 @@ class Review(SignableReview):
         """Follow what the signals have shown, unless a person chose the type. It is saved with the next change."""
         if not self.study.type_chosen and study_type != self.study.type:
             self._set_study(replace(self.study, type=study_type))
-            self._announce(self._derive(Change.EVENTS) | Change.ENTRIES)
+            self._announce(self._derive(Change.EVENTS | Change.ENTRIES))
 
     def take_night_before(self, night: NightBefore | None) -> None:
         """Follow what was found beside an MSLT, unless a person chose. It is saved with the next change."""
@@ -241,9 +242,17 @@ class Review(SignableReview):
             self.event_suggestions.set_adapted(learning_input, adapted)
             self._announce(self._derive(Change.EVENTS) | Change.LEARNED)
 
+    def set_patterns(self, pattern_input: PatternInput, patterns: Sequence[Event]) -> None:
+        """Take the result of `pattern_input.find()`, unless the review has changed since."""
+        if pattern_input is self.pending_patterns:
+            before, self.pending_patterns = self.events, None
+            self.counting.set_patterns(patterns)
+            if self.events is not before:
+                self._announce(Change.EVENTS | Change.LEARNED)
+
     def _still_there(self, event: Event) -> Event:
         """Another decision may have changed a pending event since it was handed out, or accepted it along the way."""
-        found = self.current(event) or rivals([event], (*self.events, *self.possible_misses)).get(0)
+        found = self.current(event) or self.rival_of(event)
         if found is None:
             raise ReviewError(f"The review has no {event.type} at {event.onset_s:g} s; it may have been rejected")
         return found
@@ -261,7 +270,7 @@ class Review(SignableReview):
         if source is self._undo and edit.decisions:
             # Epochs seen since the edit may hold what was learned from it.
             self.suggestions.forget_shown(keep=shown_count)
-        target.append((self.manual.apply(edit), len(self.suggestions.shown)))
+        target.append((self._apply(edit), len(self.suggestions.shown)))
         if edit.decisions and self.suggestions.adapted:
             self._learn()  # or the epoch that comes on the screen next would keep what the edit taught
         self._changed(_change_of(edit) | Change.SUGGESTIONS, f"{verb}: {edit.summary}")

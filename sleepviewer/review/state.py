@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 
-from sleepviewer.core import Event, Recording, Scoring, Stage, Study
+from sleepviewer.core import Event, EventType, Recording, Scoring, Stage, Study
 from sleepviewer.detection.event_suggestions import EventSuggestions
-from sleepviewer.detection.merging import rivals
+from sleepviewer.detection.merging import possible_rivals, rivals
+from sleepviewer.review.counting_events import CountingEvents
 from sleepviewer.review.manual import ManualScoring
 from sleepviewer.review.suggestions import Suggestions
 
@@ -16,8 +17,7 @@ class ReviewState:
     scorer: str
     manual: ManualScoring
     suggestions: Suggestions
-    events: tuple[Event, ...]  # what counts now, in time order: a person's events and the pending suggestions
-    possible_misses: tuple[Event, ...]
+    counting: CountingEvents
     event_suggestions: EventSuggestions
     is_sample = False  # of a reliability round, and so not the night's scoring
     reference: Scoring | None = None  # the answers that a finished sample is shown against
@@ -26,6 +26,15 @@ class ReviewState:
     def spot_checks(self) -> tuple[int, ...]:
         """The epochs that were drawn at random for a look."""
         raise NotImplementedError
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        """What counts now, in time order: a person's events and the pending suggestions."""
+        return self.counting.standing.events
+
+    @property
+    def possible_misses(self) -> tuple[Event, ...]:
+        return self.counting.possible_misses.events
 
     @property
     def study(self) -> Study:
@@ -44,16 +53,26 @@ class ReviewState:
     @property
     def unexplained_events(self) -> list[Event]:
         """The imported events whose labels wait for an answer."""
-        imported = self.manual.entries.imported
-        return [event for event in (*self.manual.events, *(imported.events if imported else ())) if event.unexplained]
+        comments = (index.of_types([EventType.COMMENT]) for index in (self.counting.own, self.counting.imported))
+        return [event for each in comments for event in each if event.unexplained]
+
+    def events_within(self, start_s: float, stop_s: float) -> list[Event]:
+        """Return the events, and then the possible misses, that touch a stretch of time."""
+        return [*self.counting.standing.within(start_s, stop_s), *self.counting.possible_misses.within(start_s, stop_s)]
+
+    def rival_of(self, event: Event) -> Event | None:
+        """Return the event or possible miss that is a reading of the same thing, which may be the event itself."""
+        indexes = self.counting.standing, self.counting.possible_misses
+        return rivals([event], [one for index in indexes for one in possible_rivals(index, [event])]).get(0)
 
     def current(self, event: Event) -> Event | None:
         """Return an event as it is now. Learning changes a pending one's probability, and may move or retype it."""
-        if not event.status.is_pending:
-            return event if event in self.events else None
-        near = [one for one in (*self.events, *self.possible_misses) if abs(one.onset_s - event.onset_s) <= _MOVES_BY_S]
-        if event in near:
+        if event in self.counting.standing or event in self.counting.possible_misses:
             return event
+        if not event.status.is_pending:
+            return None
+        around = self.events_within(event.onset_s - _MOVES_BY_S, event.onset_s + _MOVES_BY_S)
+        near = [one for one in around if abs(one.onset_s - event.onset_s) <= _MOVES_BY_S]
         pending = [
             one for one in near if one.status.is_pending and (one.probability is None) == (event.probability is None)
         ]

@@ -1,6 +1,6 @@
 """What is suggested now: the model's answer, moved by the decisions made so far."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sleepviewer.core import Event, EventType, Floats, Prediction, Stage
+from sleepviewer.core import EventType, Floats, Prediction, Stage
+from sleepviewer.core.event_index import EventColumns
 from sleepviewer.core.prediction import most_likely_stages
 from sleepviewer.review.manual import ManualScoring
 
@@ -53,7 +54,7 @@ class Suggestions:
         self.adapted: AdaptedPrediction | None = None
         self.favoured = list(stages)  # what would be suggested had no epoch been on the screen
         self._learned: LearningInput | None = None
-        self._arousal_spans_s: list[tuple[float, float]] = []
+        self._arousal_spans_s: Floats = np.empty((0, 2))
         self._arousals_were_sought = False
         self._rules: StageRules | None = None
 
@@ -69,14 +70,15 @@ class Suggestions:
         if self.model and self._rules is None:
             from sleepviewer.staging.stage_rules import Arousals, StageRules
 
-            arousals = Arousals(np.reshape(self._arousal_spans_s, (-1, 2)), self._arousals_were_sought)
+            arousals = Arousals(self._arousal_spans_s, self._arousals_were_sought)
             self._rules = StageRules(self.model.prediction, arousals)
         return self._rules
 
-    def set_arousals(self, events: Sequence[Event], were_sought: bool) -> None:
+    def set_arousals(self, events: EventColumns, were_sought: bool) -> None:
         """Take the arousals from the events that count now."""
-        spans_s = [(event.onset_s, event.end_s) for event in events if event.type is EventType.AROUSAL]
-        if (spans_s, were_sought) != (self._arousal_spans_s, self._arousals_were_sought):
+        rows = np.flatnonzero(events.has_type([EventType.AROUSAL]))
+        spans_s = np.column_stack([events.onsets_s[rows], events.ends_s[rows]])
+        if were_sought != self._arousals_were_sought or not np.array_equal(spans_s, self._arousal_spans_s):
             self._arousal_spans_s, self._arousals_were_sought, self._rules = spans_s, were_sought, None
 
     def set_prediction(self, prediction: Prediction) -> None:

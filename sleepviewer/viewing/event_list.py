@@ -1,9 +1,14 @@
 """The events that are listed, which are also those that the keys step through."""
 
-from collections.abc import Callable
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
 
 from sleepviewer.core import BREATHING_EVENTS, POSITIONS, Event, EventType, Status
+from sleepviewer.core.event_index import EventIndex
 from sleepviewer.core.events import WAVE_EVENTS, event_order
+from sleepviewer.core.stages import PENDING_STATUSES
 from sleepviewer.review.review import Review
 from sleepviewer.viewing.notifier import Notifier
 from sleepviewer.viewing.placing import CARDIAC_EVENTS
@@ -51,19 +56,15 @@ class EventList:
     @property
     def events(self) -> list[Event]:
         """In order of time. It is the same list for as long as nothing changes."""
-        events = self._review.possible_misses if self.filter_name == _POSSIBLE_MISSES else self._review.events
-        source = events, self.filter_name, self.words
+        source = self._unfiltered, self.filter_name, self.words
         if source != self._listed_from:
-            self._listed_from = source
-            self._listed = list(filter(EVENT_FILTERS.get(self.filter_name, self._is_of_own_type), events))
-            if self.words:
-                self._listed = list(filter(self._holds_words, self._listed))
+            self._listed_from, self._listed = source, list(self._filtered(self._unfiltered.events))
         return self._listed
 
     @property
     def own_types(self) -> list[str]:
         """The lab's own types, and those that the review has brought from elsewhere."""
-        in_review = {event.own_type for event in self._review.events if event.own_type}
+        in_review = {event.own_type for event in self._review.counting.standing.of_types([EventType.OWN])} - {""}
         return [*self._lab_types, *sorted(in_review.difference(self._lab_types))]
 
     @property
@@ -87,15 +88,23 @@ class EventList:
         self.words = words
         self.filter_changed.notify()
 
-    def beyond(self, start: Event | float, direction: int, *, suggested_only: bool = False) -> Event | None:
-        """Return the listed event that follows (1) or precedes (-1) an event or a time in seconds."""
+    def beyond(self, start: Event | float, direction: int, *, suggested_only: bool = False) -> Iterator[Event]:
+        """Yield the listed events that follow (1) or precede (-1) an event or a time in seconds, the nearest first."""
+        index = self._unfiltered
         here = event_order(start) if isinstance(start, Event) else (start,)
-        for event in self.events[::direction]:
-            if event == start or (suggested_only and not event.status.is_pending):
-                continue
-            if (event_order(event) > here) == (direction > 0):
-                return event
-        return None
+        first_later = bisect_right(index.events, here, key=event_order)
+        rows = np.flatnonzero(index.columns.has_status(PENDING_STATUSES if suggested_only else Status))
+        rows = rows[rows >= first_later] if direction > 0 else rows[rows < first_later][::-1]
+        return self._filtered(index.events[row] for row in rows if index.events[row] != start)
+
+    @property
+    def _unfiltered(self) -> EventIndex:
+        counting = self._review.counting
+        return counting.possible_misses if self.filter_name == _POSSIBLE_MISSES else counting.standing
+
+    def _filtered(self, events: Iterable[Event]) -> Iterator[Event]:
+        passed = filter(EVENT_FILTERS.get(self.filter_name, self._is_of_own_type), events)
+        return filter(self._holds_words, passed) if self.words else passed
 
     def _is_of_own_type(self, event: Event) -> bool:
         return event.own_type == self.filter_name.removeprefix(_OWN_FILTER)

@@ -1,7 +1,7 @@
 """Which event to look at next."""
 
 from sleepviewer.core import NIGHT_NOTES, Event, EventType, Pass, Status
-from sleepviewer.review.event_queue import doubtful_events, draw_spot_checks, worth_a_look
+from sleepviewer.review.event_queue import CountingTime, doubtful_events, draw_spot_checks
 from sleepviewer.review.manual import SpotCheck
 from sleepviewer.review.review import Review
 from sleepviewer.viewing.display import Display
@@ -48,7 +48,7 @@ class EventQueue:
     def likely_after(self, event: Event | None) -> Event | None:
         """Return the most doubtful of the others. It does not wait for what the answer on this one will teach."""
         review, skipped = self._review, [*self._passed_over, *([event] if event else [])]
-        source = review.events, review.possible_misses, self._pass, skipped, review.revision
+        source = review.counting.standing, review.counting.possible_misses, self._pass, skipped, review.revision
         if source != self._planned_from:
             self._planned_from = source
             self._planned = next(doubtful_events(review, self._pass, skipped), None)
@@ -114,12 +114,10 @@ class EventQueue:
             self.changed.notify()
 
 
-def is_stepped_over(review: Review, event: Event) -> bool:
+def is_stepped_over(event: Event, time: CountingTime) -> bool:
     """Tell whether a suggestion is snoring, or lies in wake or the biocalibration. A position matters even in wake."""
     if event.status is not Status.SUGGESTED:
         return False
     if event.type in _NEVER_STEPPED_TO:
         return True
-    return event.type not in (*NIGHT_NOTES, EventType.BAD_SIGNAL, EventType.AWAKE) and not any(
-        worth_a_look(review, [event])
-    )
+    return event.type not in (*NIGHT_NOTES, EventType.BAD_SIGNAL, EventType.AWAKE) and not time.holds(event)

@@ -1,9 +1,9 @@
 """The suggestions that learning brought too recently for a person to have seen them."""
 
-from collections.abc import Sequence
 from time import monotonic
 
 from sleepviewer.core import Event, Status
+from sleepviewer.core.event_index import EventIndex
 from sleepviewer.review.review import Change, Review
 
 # A key that comes sooner was on its way before the screen changed.
@@ -15,14 +15,14 @@ class FreshSuggestions:
 
     def __init__(self, review: Review) -> None:
         self._review = review
-        self._shown = review.events, review.possible_misses
-        self._replaced: list[tuple[float, Sequence[Event], Sequence[Event]]] = []
+        self._shown = review.counting.standing, review.counting.possible_misses
+        self._replaced: list[tuple[float, EventIndex, EventIndex]] = []
 
     def follow(self, change: Change) -> None:
         """Take note of a change to the review."""
         if change & Change.LEARNED and change & Change.EVENTS:
             self._replaced = [*self._recently_replaced(), (monotonic(), *self._shown)]
-        self._shown = self._review.events, self._review.possible_misses
+        self._shown = self._review.counting.standing, self._review.counting.possible_misses
 
     def page_turned(self) -> None:
         """A new page is seen as it is now."""
@@ -39,11 +39,10 @@ class FreshSuggestions:
         recent = self._recently_replaced() if event.status.is_pending else []
         return any(not (_holds(events, event) or _holds(misses, event)) for _, events, misses in recent)
 
-    def _recently_replaced(self) -> list[tuple[float, Sequence[Event], Sequence[Event]]]:
+    def _recently_replaced(self) -> list[tuple[float, EventIndex, EventIndex]]:
         return [each for each in self._replaced if monotonic() - each[0] < _REACTION_S]
 
 
-def _holds(events: Sequence[Event], event: Event) -> bool:
-    return any(
-        one.onset_s == event.onset_s and (one.duration_s, one.type) == (event.duration_s, event.type) for one in events
-    )
+def _holds(events: EventIndex, event: Event) -> bool:
+    near = events.within(event.onset_s, event.onset_s)
+    return any((one.onset_s, one.duration_s, one.type) == (event.onset_s, event.duration_s, event.type) for one in near)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from sleepviewer.core import BREATHING_EVENTS, Event, EventType, Pass, Status
 from sleepviewer.core.events import PASS_TYPES
-from sleepviewer.detection.merging import new_suggestions, rivals
+from sleepviewer.detection.merging import new_suggestions, possible_rivals, rivals
 from sleepviewer.review import event_edits
-from sleepviewer.review.event_queue import pending_events, worth_a_look
+from sleepviewer.review.event_queue import waiting_events
 from sleepviewer.review.review import Review
 from sleepviewer.viewing.notifier import Notifier
 
@@ -58,7 +58,7 @@ class Screen:
 def like_events(review: Review, which: Pass) -> dict[str, list[Event]]:
     """Return a pass's pending events that would count, by group, each with its likeliest first."""
     groups: dict[str, list[Event]] = {name: [] for name in (*EventType, POSSIBLE_MISSES)}
-    for event in worth_a_look(review, pending_events(review, which)):
+    for event in waiting_events(review, which):
         if event.status is Status.SUGGESTED:
             groups[event.type].append(event)
         elif _probability(event) >= _LIKELY_MISS_FROM:
@@ -188,7 +188,7 @@ class Gallery:
         self.changed.notify()
 
     def _undecided(self, screen: Screen) -> list[Event]:
-        return new_suggestions(screen.events, self._review.manual.events)
+        return new_suggestions(screen.events, possible_rivals(self._review.counting.own, screen.events))
 
 
 def _probability(event: Event) -> float:

@@ -2,11 +2,8 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from sleepviewer.core import APNEAS, HYPOPNEAS, POSITIONS, Event, EventType, Kind, Stage
+from sleepviewer.core import APNEAS, HYPOPNEAS, POSITIONS, EventType, Kind, Stage
 from sleepviewer.lanes.lane import Lane
-from sleepviewer.viewing.spans import Span
 
 CARDIAC_EVENTS = (
     EventType.SINUS_TACHYCARDIA,
@@ -58,16 +55,3 @@ def lane_of(event_type: EventType, channel: str, lanes: Sequence[Lane]) -> Lane 
     named = (lane for lane in lanes if lane.derivation.label == channel)
     fitting = (lane for kind in _HOME_KINDS.get(event_type, ()) for lane in lanes if lane.kind == kind)
     return next(named, None) or next(fitting, None)
-
-
-class EventIndex:
-    """Finds a page's events at once, however many the night has."""
-
-    def __init__(self, events: Sequence[Event]) -> None:
-        self.events = events
-        self._onsets_s = np.array([event.onset_s for event in events])
-        self._ends_s = self._onsets_s + np.array([event.duration_s for event in events])
-
-    def within(self, span: Span) -> list[Event]:
-        inside = np.flatnonzero((self._onsets_s <= span.stop_s) & (self._ends_s >= span.start_s))
-        return [self.events[index] for index in inside.tolist()]

@@ -52,6 +52,6 @@ def test_the_list_follows_its_filter_the_search_and_the_review(state):
 
 def test_steps_go_through_the_list_from_a_time_or_an_event(state):
     listed = state.event_list
-    assert (listed.beyond(150, 1), listed.beyond(150, -1)) == (COMMENT, AROUSAL)
-    assert (listed.beyond(COMMENT, -1), listed.beyond(SUGGESTED, 1)) == (AROUSAL, None)
-    assert listed.beyond(0, 1, suggested_only=True) == SUGGESTED
+    assert (list(listed.beyond(150, 1)), list(listed.beyond(150, -1))) == ([COMMENT, SUGGESTED], [AROUSAL])
+    assert (list(listed.beyond(COMMENT, -1)), list(listed.beyond(SUGGESTED, 1))) == ([AROUSAL], [])
+    assert list(listed.beyond(0, 1, suggested_only=True)) == [SUGGESTED]

@@ -6,9 +6,9 @@ from functools import partial
 
 from sleepviewer.core import EPOCH_S, Event, EventType, Pass
 from sleepviewer.core.events import PASS_TYPES, is_of_pass
-from sleepviewer.detection.merging import rivals
 from sleepviewer.gui.context import Context
 from sleepviewer.review import event_edits
+from sleepviewer.review.event_queue import CountingTime
 from sleepviewer.review.manual import Edit, SpotCheck
 from sleepviewer.viewing import many_events
 from sleepviewer.viewing.event_queue import is_stepped_over
@@ -31,11 +31,9 @@ def next_doubtful(context: Context) -> None:
 
 def next_listed(context: Context, start: Event | float, direction: int, *, suggested: bool) -> Event | None:
     """Return the listed event that follows (1) or precedes (-1) an event or a time, and is worth a step."""
-    listed = context.state.event_list
-    event = listed.beyond(start, direction, suggested_only=suggested)
-    while event and _is_skipped(context, event, suggested=suggested):
-        event = listed.beyond(event, direction, suggested_only=suggested)
-    return event
+    listed = context.state.event_list.beyond(start, direction, suggested_only=suggested)
+    time = CountingTime(context.review)
+    return next((event for event in listed if not _is_skipped(context, event, time, suggested=suggested)), None)
 
 
 def go_back(context: Context) -> None:
@@ -45,7 +43,7 @@ def go_back(context: Context) -> None:
     if not earlier:
         context.say("The queue has shown no earlier event.")
         return
-    now = _as_it_is_now(context, earlier)
+    now = context.review.rival_of(earlier)
     state.show_event(now or earlier)
     if not now:
         state.selection.select(None)
@@ -82,7 +80,7 @@ def show_undone(context: Context, edit: Edit) -> bool:
         return True
     types = PASS_TYPES.get(state.display.current_pass, ())
     touched = [event for event in (*edit.added, *edit.removed) if event.type in types]
-    standing = {_as_it_is_now(context, event) for event in touched} if len(touched) <= 2 else set()
+    standing = {context.review.rival_of(event) for event in touched} if len(touched) <= 2 else set()
     event = standing.pop() if len(standing) == 1 else None
     if event:
         state.show_event(event)
@@ -177,7 +175,7 @@ def _following(context: Context, event: Event | None) -> Event | None:
     return next_listed(context, event or state.position.epoch * EPOCH_S, 1, suggested=True)
 
 
-def _is_skipped(context: Context, event: Event, *, suggested: bool) -> bool:
+def _is_skipped(context: Context, event: Event, time: CountingTime, *, suggested: bool) -> bool:
     """A list that was narrowed to some kind of event is stepped through whole."""
     state = context.state
     if state.event_list.filter_name not in ("All events", "Suggestions") or state.event_list.words:
@@ -186,7 +184,7 @@ def _is_skipped(context: Context, event: Event, *, suggested: bool) -> bool:
         belongs = is_of_pass(event, state.display.current_pass)
         if not state.is_shown(event) or (suggested and not belongs):
             return True
-    return is_stepped_over(state.review, event)
+    return is_stepped_over(event, time)
 
 
 def _go_on(context: Context, following: Event | None) -> None:
@@ -204,11 +202,6 @@ def _go_on(context: Context, following: Event | None) -> None:
     state.show_event(following)
 
 
-def _as_it_is_now(context: Context, event: Event) -> Event | None:
-    review = context.review
-    return rivals([event], (*review.events, *review.possible_misses)).get(0)
-
-
 def _show_spot_check(context: Context) -> None:
     state = context.state
     check = state.event_queue.spot_check
@@ -224,7 +217,7 @@ def _show_spot_check(context: Context) -> None:
 def _confirm_spot_check(context: Context, check: SpotCheck) -> None:
     state, review, pane = context.state, context.review, context.state.display.working_pane
     stretch, page = Span(check.start_s, check.stop_s), state.position.span(pane)
-    inside = [one for one in (*review.events, *review.possible_misses) if stretch.holds(Span(one.onset_s, one.end_s))]
+    inside = [one for one in review.events_within(*stretch) if stretch.holds(Span(one.onset_s, one.end_s))]
     if page.length_s < stretch.length_s or pane not in state.display.shown_panes or context.panes.is_blank:
         context.say(f"A spot check needs this pass's traces on a page of {stretch.length_s:.0f} s or more.")
     elif not page.holds(stretch):

@@ -11,7 +11,8 @@ from typing import Any, cast
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QPushButton, QWidget
 
-from sleepviewer.core import EventType, FormatError, Scoring, SleepviewerError
+from sleepviewer.core import FormatError, Scoring, SleepviewerError
+from sleepviewer.core.event_index import EventColumns
 from sleepviewer.formats.scorings.belonging import ConflictError
 from sleepviewer.formats.scorings.column_roles import ColumnRole, ColumnRoles, parse_column_roles
 from sleepviewer.formats.scorings.described_tables import columns_of
@@ -147,7 +148,7 @@ class ScoringChooser(Form):
         scoring = self.scoring or Scoring()
         yield hypnogram_track("This review", own_stages(self._state))
         yield hypnogram_track("The file", scoring.stages)
-        yield Track("Its events", _EVENT_ROW_PX, draw_events, (scoring.events, frozenset(EventType)))
+        yield Track("Its events", _EVENT_ROW_PX, draw_events, (EventColumns.of(scoring.events),))
 
     def _button(self, text: str, action: Callable[[], object]) -> QPushButton:
         button = QPushButton(text, autoDefault=False)

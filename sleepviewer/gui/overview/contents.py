@@ -20,6 +20,7 @@ from sleepviewer.core import (
     Stage,
     Status,
 )
+from sleepviewer.core.event_index import EventColumns
 from sleepviewer.dsp.spectrogram import SPECTROGRAM_HZ
 from sleepviewer.gui.analysis import BackgroundAnalysis
 from sleepviewer.gui.overview import tracks
@@ -91,7 +92,7 @@ def night_tracks(state: ViewState, analysis: BackgroundAnalysis) -> Iterator[Tra
         yield Track("Spectrum", 24, tracks.draw_spectrogram, (analysis.spectrogram, SPECTROGRAM_HZ[1]))
     if analysis.eye_states:
         yield Track("Eyes", 9, _draw_eyes, (analysis.eye_states, stages))
-    yield from _event_tracks(review.events, which, kinds)
+    yield from _event_tracks(review.counting.standing.columns, which, kinds)
     if Kind.SPO2 in kinds:
         yield Track("SpO2", 22, _draw_spo2, (signals and signals.spo2,))
     if Kind.CO2 in kinds:
@@ -100,22 +101,22 @@ def night_tracks(state: ViewState, analysis: BackgroundAnalysis) -> Iterator[Tra
     if is_estimated and which in (Pass.STAGES, Pass.BREATHING):
         minutes = review.detections and review.detections.minutes
         yield Track("Apnea, estimate", 9, _draw_apnea, (minutes and minutes.p_apnea,))
-    if Kind.POSITION in kinds or any(event.type in POSITIONS for event in review.events):
-        yield Track("Position", 9, _draw_positions, (review.events, signals, review.study.rules))
+    marks = review.counting.standing.of_types({*POSITIONS, EventType.BAD_SIGNAL})
+    if Kind.POSITION in kinds or any(event.type in POSITIONS for event in marks):
+        yield Track("Position", 9, _draw_positions, (marks, signals, review.study.rules))
     if kinds & {Kind.PAP_PRESSURE, Kind.PAP_FLOW} or state.findings.pap_settings:
         yield Track("PAP setting", 22, draw_pap_settings, (state.findings.pap_settings,))
     if signals and signals.leak:
         yield Track("Leak", 18, _draw_from_zero, (signals.leak, "brown"))
 
 
-def _event_tracks(events: Sequence[Event], current_pass: Pass, kinds: set[Kind]) -> Iterator[Track]:
+def _event_tracks(events: EventColumns, current_pass: Pass, kinds: set[Kind]) -> Iterator[Track]:
     for which, summary in ((Pass.AROUSALS, _AROUSALS), (Pass.BREATHING, _BREATHING), (Pass.LIMBS, _LIMBS)):
         is_current = which is current_pass
         for row in _ROWS_OF_PASS[which] if is_current else (summary,):
-            if not kinds.isdisjoint(row.kinds) or any(event.type in row.types for event in events):
-                yield Track(
-                    row.title, _CURRENT_ROW_PX if is_current else _ROW_PX, tracks.draw_events, (events, row.types)
-                )
+            shown = events.at(np.flatnonzero(events.has_type(row.types)))
+            if not kinds.isdisjoint(row.kinds) or len(shown.onsets_s):
+                yield Track(row.title, _CURRENT_ROW_PX if is_current else _ROW_PX, tracks.draw_events, (shown,))
 
 
 def own_stages(state: ViewState) -> tuple[Stage | None, ...]:

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from sleepviewer.core import EPOCH_S, MODEL_STAGES, Event, EventType, Floats, Stage
+from sleepviewer.core import EPOCH_S, MODEL_STAGES, Floats, Stage, Status
+from sleepviewer.core.event_index import EventColumns
 from sleepviewer.dsp.envelopes import envelope
 from sleepviewer.gui.painting import CENTRE, RIGHT, draw_line, draw_text
 from sleepviewer.gui.theme import Theme, font
-from sleepviewer.indices.spans import spans
 from sleepviewer.viewing.spans import Span
 
 HYPNOGRAM_ORDER = (Stage.W, Stage.R, Stage.N1, Stage.N2, Stage.N3)
@@ -121,18 +121,22 @@ def draw_spectrogram(canvas: Canvas, decibels: Floats | None, highest_hz: float)
     canvas.draw_scale(f"{highest_hz:g} Hz", canvas.box.top() + 5)
 
 
-def draw_events(canvas: Canvas, events: Sequence[Event], types: frozenset[EventType]) -> None:
-    """Draw a tick for each event of these types: of full height for a person's, and lower for a suggestion."""
-    box, own = canvas.box, [event for event in events if event.type in types]
-    onsets_s, ends_s = spans(own)
-    lefts = canvas.x(onsets_s).round().astype(int)
-    widths = np.maximum(canvas.x(ends_s).round().astype(int) - lefts, 1)
-    looks = [(event.type, event.status.by_person) for event in own]
-    colours = {look: canvas.theme.of_event(look[0], 255 if look[1] else 190) for look in set(looks)}
-    bottom, full_px = round(box.bottom()), round(box.height())
-    for left, width, look in dict.fromkeys(zip(lefts.tolist(), widths.tolist(), looks, strict=True)):
-        height = full_px if look[1] else round(full_px * _SUGGESTED_HEIGHT)
-        canvas.painter.fillRect(left, bottom - height, width, height, colours[look])
+def draw_events(canvas: Canvas, events: EventColumns) -> None:
+    """Draw a tick for each event: of full height for a person's, and lower for a suggestion."""
+    box, by_person = canvas.box, events.has_status(status for status in Status if status.by_person)
+    first, last = round(box.left()), round(box.right())
+    lefts = canvas.x(events.onsets_s).round().astype(int)
+    rights = np.maximum(canvas.x(events.ends_s).round().astype(int), lefts + 1).clip(first, last)
+    lefts = lefts.clip(first, last)
+    for is_own, alpha, share in ((False, 190, _SUGGESTED_HEIGHT), (True, 255, 1)):
+        height = round(round(box.height()) * share)
+        colours = np.zeros(last, np.uint32)
+        for event_type in events.types:
+            rows = events.has_type([event_type]) & (by_person == is_own)
+            steps = np.bincount(lefts[rows], minlength=last + 1) - np.bincount(rights[rows], minlength=last + 1)
+            colours[steps.cumsum()[:last] > 0] = canvas.theme.of_event(event_type, alpha).rgba()
+        band = QRectF(first, round(box.bottom()) - height, last - first, height)
+        canvas._replace(box=band).draw_pixels(colours[None, first:])
 
 
 def draw_trend(canvas: Canvas, values: Floats, hue: str, limits: tuple[float, float], step_s: float) -> None:

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QEvent, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from sleepviewer.core import EPOCH_S
+from sleepviewer.core.event_index import EventColumns
 from sleepviewer.gui.following import follow
 from sleepviewer.gui.overview.contents import LEGENDS
 from sleepviewer.gui.overview.monitoring import MONITORING_ROW
@@ -182,5 +184,7 @@ def _draw_treatment_start(canvas: Canvas, time_s: float, height: float) -> None:
 
 
 def _is_same(one: object, other: object) -> bool:
-    """Arrays, and records that hold them, are never changed in place; comparing them by value would be slow."""
+    """Arrays, and records that hold them, are never changed in place. Only a row's events are picked out anew."""
+    if isinstance(one, EventColumns) and isinstance(other, EventColumns):
+        return all(map(np.array_equal, one, other))
     return one is other or (type(one) in (tuple, int, float, str, Span) and one == other)

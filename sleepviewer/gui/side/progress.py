@@ -3,10 +3,14 @@
 from collections import Counter
 from typing import NamedTuple
 
-from sleepviewer.core import Pass, Status
+import numpy as np
+
+from sleepviewer.core import EventType, Pass, Status
+from sleepviewer.core.event_index import EventIndex
 from sleepviewer.core.events import FINDING_PASSES, JUDGED_TYPES
+from sleepviewer.detection.merging import possible_rivals
 from sleepviewer.formats.spelling import counted
-from sleepviewer.review.event_queue import pending_events, worth_a_look
+from sleepviewer.review.event_queue import CountingTime, are_waiting
 from sleepviewer.review.progress import reviewed_counts
 from sleepviewer.review.review import Review
 from sleepviewer.review.saved import rejected_count
@@ -46,25 +50,32 @@ class EventProgress(NamedTuple):
 def event_progress(review: Review, which: Pass) -> EventProgress:
     """Count what has been decided in a pass with events, and what is left."""
     types, (low, high) = JUDGED_TYPES[which], _DOUBTFUL_BETWEEN
-    statuses = Counter(event.status for event in review.events if event.type in types)
-    at_once, suggested = statuses.pop(Status.ACCEPTED_RANGE, 0), statuses.pop(Status.SUGGESTED, 0)
-    del statuses[Status.IMPORTED]
-    rejected = rejected_count([event for event in review.manual.events if event.type in types])
-    unsure_or_suggested = [
-        event
-        for event in pending_events(review, which)
-        if event.status is Status.SUGGESTED or low < (event.probability or 0)
-    ]
-    waiting = list(worth_a_look(review, unsure_or_suggested))
-    offered = sum(event.status is Status.SUGGESTED for event in waiting)
-    doubtful = sum(low < (event.probability or 0) < high for event in waiting)
-    spot_checks = sum(check.which is which for check in review.manual.entries.event_spot_checks)
-    decided = statuses.total() + rejected
-    of_findings = (event for event in review.events if FINDING_PASSES.get(event.type) is which)
-    findings = Counter(event.type_name for event in of_findings if event.status is Status.SUGGESTED)
-    return EventProgress(
-        decided, at_once, offered, suggested - offered, doubtful, spot_checks, review.was_searched(which), findings
+    standing, misses, time = review.counting.standing, review.counting.possible_misses, CountingTime(review)
+    is_judged = standing.columns.has_type(types)
+
+    def count(*statuses: Status) -> int:
+        return int(np.count_nonzero(is_judged & standing.columns.has_status(statuses)))
+
+    offered, offered_misses = (
+        index.columns.probabilities[are_waiting(index.columns, which, time)] for index in (standing, misses)
     )
+    doubtful = sum(int(np.count_nonzero((low < odds) & (odds < high))) for odds in (offered, offered_misses))
+    of_findings = standing.of_types(finding for finding, its_pass in FINDING_PASSES.items() if its_pass is which)
+    return EventProgress(
+        decided=count(Status.ACCEPTED, Status.CORRECTED, Status.SCORED) + _rejected_count(review.counting.own, types),
+        at_once=count(Status.ACCEPTED_RANGE),
+        suggested=len(offered),
+        skipped=count(Status.SUGGESTED) - len(offered),
+        doubtful=doubtful,
+        spot_checks=sum(check.which is which for check in review.manual.entries.event_spot_checks),
+        was_searched=review.was_searched(which),
+        findings=Counter(event.type_name for event in of_findings if event.status is Status.SUGGESTED),
+    )
+
+
+def _rejected_count(own: EventIndex, types: frozenset[EventType]) -> int:
+    rejected = own.picked(own.columns.has_type(types) & own.columns.has_status([Status.REJECTED]))
+    return rejected_count(possible_rivals(own, rejected))
 
 
 def progress_text(review: Review) -> str:

@@ -32,7 +32,7 @@ from sleepviewer.review import event_edits
 from sleepviewer.viewing.event_list import WAVES_FILTER
 from sleepviewer.viewing.findings import Findings
 from sleepviewer.viewing.monitoring import MonitoringDrag
-from sleepviewer.viewing.placing import EventIndex, type_drawn_on
+from sleepviewer.viewing.placing import type_drawn_on
 from sleepviewer.viewing.selection import Measurement
 from sleepviewer.viewing.spans import page_span
 from sleepviewer.viewing.state import ViewState
@@ -52,7 +52,6 @@ class TracePane(QWidget):
     def __init__(self, state: ViewState, pane: Pane, pictures: Pictures) -> None:
         super().__init__()
         self._state, self._pane, self._pictures = state, pane, pictures
-        self._index = self._miss_index = EventIndex(())
         self._click_accepted = False
         self._drag: Drag | None = None
         self._marking: MonitoringDrag | None = None
@@ -228,9 +227,8 @@ class TracePane(QWidget):
         return super().event(event)
 
     def _events(self, page: Page) -> list[Event]:
-        if self._index.events is not self._state.review.events:
-            self._index = EventIndex(self._state.review.events)
-        events, state = self._index.within(page.span), self._state
+        state = self._state
+        events = state.review.counting.standing.within(*page.span)
         if state.event_list.filter_name == WAVES_FILTER:
             return events
         return [event for event in events if not event.is_detected_wave or event == state.selection.event]
@@ -238,13 +236,11 @@ class TracePane(QWidget):
     def _possible_misses(self, page: Page) -> list[Event]:
         """Return those of the current pass that could count, and a selected one of any."""
         state = self._state
-        if self._miss_index.events is not state.review.possible_misses:
-            self._miss_index = EventIndex(state.review.possible_misses)
         which = state.display.current_pass
         shows_misses = which in PASS_TYPES and page.span.length_s <= _LONGEST_WITH_MISSES_S
         return [
             miss
-            for miss in self._miss_index.within(page.span)
+            for miss in state.review.counting.possible_misses.within(*page.span)
             if miss == state.selection.event
             or (shows_misses and is_of_pass(miss, which) and not _lies_in_wake(miss, state))
         ]
