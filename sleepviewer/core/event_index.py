@@ -1,10 +1,11 @@
 """Events in time order, with what they are looked up by as arrays, so that no key has to go over all of them."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import compress
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sleepviewer.core.arrays import Flags, Floats, Integers
 from sleepviewer.core.events import Event, EventType, event_order
@@ -56,23 +57,33 @@ class EventColumns(NamedTuple):
 class EventIndex:
     """It never changes. The events that it is given are in order of their onsets."""
 
-    def __init__(self, events: Sequence[Event] = (), columns: EventColumns | None = None) -> None:
-        self.events = tuple(events)
-        self.columns = columns or EventColumns.of(self.events)
+    def __init__(self, events: Sequence[Event] | NDArray[np.object_] = (), columns: EventColumns | None = None) -> None:
+        # An array is quicker to cut and join than a tuple, and the garbage collector does not go through it.
+        self._events = events if isinstance(events, np.ndarray) else np.fromiter(events, object, len(events))
+        self.columns = columns or EventColumns.of(self._events.tolist())
+
+    @cached_property
+    def events(self) -> tuple[Event, ...]:
+        return tuple(self._events.tolist())
 
     def __contains__(self, event: Event) -> bool:
-        return event in self.events[self._starting(event.onset_s, event.onset_s)]
+        return event in self._events[self._starting(event.onset_s, event.onset_s)].tolist()
 
-    def picked(self, flags: Flags) -> Iterator[Event]:
-        """Yield the flagged events. Those that are not asked for cost nothing."""
-        return map(self.events.__getitem__, np.flatnonzero(flags).data)
+    def picked(self, flags: Flags) -> list[Event]:
+        """Return the flagged events."""
+        events: list[Event] = self._events[flags].tolist()
+        return events
+
+    def walk(self, flags: Flags, direction: int = 1) -> Iterator[Event]:
+        """Yield the flagged events forward (1) or backward (-1). Those that are not asked for cost nothing."""
+        return (self._events[row] for row in np.flatnonzero(flags)[::direction])
 
     def of_types(self, types: Iterable[EventType]) -> tuple[Event, ...]:
         return tuple(self.picked(self.columns.has_type(types)))
 
     def within(self, start_s: float, stop_s: float) -> list[Event]:
         """Return the events that touch a stretch of time."""
-        return list(self.picked((self.columns.onsets_s <= stop_s) & (self.columns.ends_s >= start_s)))
+        return self.picked((self.columns.onsets_s <= stop_s) & (self.columns.ends_s >= start_s))
 
     def replaced(
         self, removed: Collection[Event], added: Collection[Event], order: Callable[[Event], Any] = event_order
@@ -82,22 +93,22 @@ class EventIndex:
         if not onsets_s:
             return self
         rows = self._starting(min(onsets_s), max(onsets_s))
-        old, old_columns, gone = self.events[rows], self.columns.at(rows), set(removed)
+        old, gone = self._at(rows), set(removed)
         # Only events that share their onset with one of these need to be looked at.
-        is_met = np.array([onset_s in onsets_s for onset_s in old_columns.onsets_s.tolist()], bool)
-        met = sorted([*(event for event in compress(old, is_met.tolist()) if event not in gone), *added], key=order)
-        events = [*compress(old, (~is_met).tolist()), *met]
-        columns = _joined(old_columns.at(~is_met), EventColumns.of(met))
-        in_order = np.argsort(columns.onsets_s, kind="stable")
-        before, after = slice(rows.start), slice(rows.stop, None)
-        whole = list(self.events)
-        whole[rows] = [events[row] for row in in_order.tolist()]
-        return EventIndex(whole, _joined(self.columns.at(before), columns.at(in_order), self.columns.at(after)))
+        is_met = np.array([onset_s in onsets_s for onset_s in old.columns.onsets_s.tolist()], bool)
+        met = sorted([*(event for event in old.picked(is_met) if event not in gone), *added], key=order)
+        new = self._joined(old._at(~is_met), EventIndex(met))
+        in_order = new._at(np.argsort(new.columns.onsets_s, kind="stable"))
+        return self._joined(self._at(slice(rows.start)), in_order, self._at(slice(rows.stop, None)))
+
+    def _at(self, rows: Any) -> "EventIndex":
+        return EventIndex(self._events[rows], self.columns.at(rows))
+
+    @staticmethod
+    def _joined(*parts: "EventIndex") -> "EventIndex":
+        columns = map(np.concatenate, zip(*(part.columns for part in parts), strict=True))
+        return EventIndex(np.concatenate([part._events for part in parts]), EventColumns._make(columns))
 
     def _starting(self, first_s: float, last_s: float) -> slice:
         onsets_s = self.columns.onsets_s
         return slice(int(onsets_s.searchsorted(first_s)), int(onsets_s.searchsorted(last_s, "right")))
-
-
-def _joined(*parts: EventColumns) -> EventColumns:
-    return EventColumns._make(np.concatenate(column) for column in zip(*parts, strict=True))

@@ -53,17 +53,19 @@ def rivals(events: Sequence[Event], others: Iterable[Event]) -> dict[int, Event]
 
 def possible_rivals(index: EventIndex, events: Iterable[Event]) -> list[Event]:
     """Return, in order, the indexed events among which all `rivals` of these are, by their types and times alone."""
+    if not len(index.columns.onsets_s):
+        return []
     by_types: dict[frozenset[EventType], list[Event]] = defaultdict(list)
-    for event in sorted(events, key=attrgetter("onset_s")) if index.events else ():
+    for event in sorted(events, key=attrgetter("onset_s")):
         by_types[_rival_types(event.type)].append(event)
-    columns, is_near = index.columns, np.zeros(len(index.events), bool)
+    columns, is_near = index.columns, np.zeros(len(index.columns.onsets_s), bool)
     for types, alike in by_types.items():
         start_s, stop_s = alike[0].onset_s - _SHORTEST_S, max(event.end_s for event in alike) + _SHORTEST_S
         rows = np.flatnonzero((columns.onsets_s <= stop_s) & (columns.ends_s >= start_s))
+        rows = rows[columns.at(rows).has_type(types)]
         if len(rows):
-            near = columns.at(rows)
-            is_near[rows] |= near.has_type(types) & touches(near.onsets_s, near.ends_s, alike, _SHORTEST_S)
-    return list(index.picked(is_near))
+            is_near[rows] = touches(columns.onsets_s[rows], columns.ends_s[rows], alike, _SHORTEST_S)
+    return index.picked(is_near)
 
 
 @cache

@@ -1,5 +1,6 @@
 """The display filters, by FFT on numpy alone: scipy.signal takes longer to import than the window has to open."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -7,35 +8,56 @@ import numpy as np
 from sleepviewer.core import Floats
 
 _NOTCH_WIDTH_HZ = 2
+_PIECE_PADS, _FEWEST_PIECES = 13, 4
 
 
 def band_filtered(
-    samples: Floats, rate_hz: float, low_hz: float | None, high_hz: float | None, notch_hz: float | None = None
+    samples: Floats,
+    rate_hz: float,
+    low_hz: float | None,
+    high_hz: float | None,
+    notch_hz: float | None = None,
+    *,
+    in_pieces: bool = False,
 ) -> Floats:
     """Filter without shifting anything in time. NaN stays NaN, and a filter that reaches Nyquist is left out.
 
     The gain is that of one pass through an amplifier's filters: first order below, second order above. Filtering
     forward and backward would square it, and shrink slow waves across the 75 µV line.
+    `in_pieces` takes a long stretch as a row of short ones, each with `settling_s` of signal on both sides.
     """
     low_hz, high_hz, notch_hz = (hz if hz and hz < rate_hz / 2 else None for hz in (low_hz, high_hz, notch_hz))
     missing = np.isnan(samples)
     if not (low_hz or high_hz or notch_hz) or missing.all():
         return samples
-    count = len(samples)
-    loop = np.empty(_fast_length(count + count // 16 + 1), samples.dtype)
-    loop[:count] = samples
     has_gaps = missing.any()
-    if has_gaps:
-        bridged(loop[:count])
-    # The transform joins the end to the start; a ramp between them keeps a step from ringing into the signal.
-    loop[count:] = np.linspace(loop[count - 1], loop[0], len(loop) - count)
-    spectrum = np.fft.rfft(loop, norm="ortho")
-    gains = _cached_gains if len(loop) < 200_000 else amplifier_gains
-    spectrum *= gains(len(loop), rate_hz, low_hz, high_hz, notch_hz)
-    filtered = np.fft.irfft(spectrum, len(loop), norm="ortho")[:count]
+    whole = bridged(samples.copy()) if has_gaps else samples
+    pad = math.ceil(settling_s(low_hz) * rate_hz)
+    if in_pieces and len(whole) >= _FEWEST_PIECES * _PIECE_PADS * pad:
+        # Several short transforms at once are some five times as quick as a long one.
+        step = _PIECE_PADS * pad
+        padded = np.pad(whole, (pad, pad + -len(whole) % step), "edge")
+        pieces = np.lib.stride_tricks.sliding_window_view(padded, step + 2 * pad)[::step]
+        filtered = _filtered_rows(pieces, rate_hz, low_hz, high_hz, notch_hz)[:, pad:-pad].ravel()[: len(whole)]
+    else:
+        filtered = _filtered_rows(whole[None], rate_hz, low_hz, high_hz, notch_hz)[0]
     if has_gaps:
         filtered[missing] = np.nan
     return filtered
+
+
+def _filtered_rows(rows: Floats, rate_hz: float, *cuts_hz: float | None) -> Floats:
+    count = rows.shape[1]
+    length = _fast_length(count + count // 16 + 1)
+    loops = np.empty((len(rows), length), rows.dtype)
+    loops[:, :count] = rows
+    # The transform joins the end to the start; a ramp between them keeps a step from ringing into the signal.
+    ramp = np.arange(length - count, dtype=rows.dtype) / max(length - count - 1, 1)
+    loops[:, count:] = rows[:, -1:] + (rows[:, :1] - rows[:, -1:]) * ramp
+    spectra = np.fft.rfft(loops, norm="ortho")
+    gains = _cached_gains if length < 200_000 else amplifier_gains
+    spectra *= gains(length, rate_hz, *cuts_hz)
+    return np.fft.irfft(spectra, length, norm="ortho")[:, :count]
 
 
 def bridged(samples: Floats) -> Floats:

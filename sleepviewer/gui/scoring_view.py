@@ -40,6 +40,7 @@ class ScoringView(QWidget):
         self.comparison: ComparisonStrip | None = None
         self.services.video.changed.connect(self._add_video)
         analysis.changed.connect(self.overview.refresh_soon)
+        self.overview.pointed_at.connect(self.panes.expect)
         follow(self, state.display.changed, self._arrange)
 
         self._top_row = QHBoxLayout()

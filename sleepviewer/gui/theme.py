@@ -20,8 +20,17 @@ _KIND_HUES = {
 }
 
 
+@cache
+def _colour(code: str, alpha: int) -> QColor:
+    colour = QColor(code)
+    colour.setAlpha(alpha)
+    return colour
+
+
 @dataclass(frozen=True, eq=False)
 class Theme:
+    """Its colours are made once and shared, so copy one before changing it."""
+
     paper: str
     panel: str
     field: str  # behind what is typed or ticked
@@ -32,9 +41,7 @@ class Theme:
     events: dict[EventType, str]
 
     def hue(self, name: str, alpha: int = 255) -> QColor:
-        colour = QColor(self.hues[name])
-        colour.setAlpha(alpha)
-        return colour
+        return _colour(self.hues[name], alpha)
 
     @property
     def ink(self) -> QColor:
@@ -48,12 +55,10 @@ class Theme:
         return self.hue(_KIND_HUES.get(kind, "grey"))
 
     def of_event(self, event_type: EventType, alpha: int = 255) -> QColor:
-        colour = QColor(self.events.get(event_type, self.hues["grey"]))
-        colour.setAlpha(alpha)
-        return colour
+        return _colour(self.events.get(event_type, self.hues["grey"]), alpha)
 
     def of_stage(self, stage: Stage | None) -> QColor:
-        return QColor(self.stages[stage] if stage else self.line)
+        return _colour(self.stages[stage] if stage else self.line, 255)
 
     def on_stage(self, stage: Stage | None) -> QColor:
         """Return the colour of text on a stage's colour."""

@@ -16,13 +16,13 @@ class PatternInput:
     """All that the series and findings depend on. They go over the whole night, and any thread can work them out."""
 
     night: Scoring
-    standing: tuple[Event, ...]
+    standing: EventIndex
     earlier_patterns: frozenset[Event]  # among the standing events
     detections: Detections
 
     def find(self) -> list[Event]:
-        types = {event.type for event in self.earlier_patterns}
-        others = [event for event in self.standing if event.type not in types or event not in self.earlier_patterns]
+        patterns, types = self.earlier_patterns, {event.type for event in self.earlier_patterns}
+        others = [event for event in self.standing.events if event.type not in types or event not in patterns]
         return pattern_events(self.night, tuple(others), self.detections)
 
 
@@ -56,7 +56,7 @@ class CountingEvents:
 
     def pattern_input(self, night: Scoring) -> PatternInput | None:
         """Of `night`, only the stages and the study are read."""
-        return PatternInput(night, self.standing.events, self._patterns, self.detections) if self.detections else None
+        return PatternInput(night, self.standing, self._patterns, self.detections) if self.detections else None
 
     def _change_offered(self, before: frozenset[Event], now: frozenset[Event]) -> None:
         removed, added = before - now, now - before

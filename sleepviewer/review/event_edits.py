@@ -1,8 +1,6 @@
 """Each change that a person can make to events, as an `Edit` for `Review.apply`."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from operator import attrgetter
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from msgspec.structs import replace
@@ -136,14 +134,12 @@ def confirm_spot_check(review: ReviewState, check: SpotCheck, is_shown: IsShown 
 def companions(review: ReviewState, event: Event) -> list[Event]:
     """Return a breathing event's desaturation, arousal and leg movements, or the movements of a PLM series."""
     if event.type is EventType.PLMS:
-        return [
-            one for one in _between(review.events, event.onset_s, event.end_s) if one.type is EventType.LIMB_MOVEMENT
-        ]
+        return [one for one in _between(review, event.onset_s, event.end_s) if one.type is EventType.LIMB_MOVEMENT]
     if event.type not in BREATHING_EVENTS:
         return []
     from sleepviewer.indices.links import link_events  # not for the first page
 
-    near = _between(review.events, event.onset_s - _LINKING_REACH_S, event.end_s + _LINKING_REACH_S)
+    near = _between(review, event.onset_s - _LINKING_REACH_S, event.end_s + _LINKING_REACH_S)
     links = link_events(sorted({event, *near}, key=event_order), review.study.rules, None)[event]
     return [one for one in (links.desaturation, links.arousal, *links.movements) if one]
 
@@ -175,9 +171,9 @@ def _rejections(events: Iterable[Event]) -> frozenset[Event]:
     return frozenset(_decided(event, Status.REJECTED) for event in events if event.status != Status.SCORED)
 
 
-def _between(events: Sequence[Event], start_s: float, stop_s: float) -> Sequence[Event]:
-    onset_s = attrgetter("onset_s")
-    return events[bisect_left(events, start_s, key=onset_s) : bisect_left(events, stop_s, key=onset_s)]
+def _between(review: ReviewState, start_s: float, stop_s: float) -> list[Event]:
+    standing = review.counting.standing
+    return standing.picked((start_s <= standing.columns.onsets_s) & (standing.columns.onsets_s < stop_s))
 
 
 def _name(review: ReviewState, event: Event) -> str:

@@ -60,7 +60,7 @@ def waiting_events(review: ReviewState, which: Pass) -> Iterator[Event]:
     """Yield a pass's suggestions and then its possible misses that are worth a look, each in time order."""
     time = CountingTime(review)
     for index in (review.counting.standing, review.counting.possible_misses):
-        yield from index.picked(are_waiting(index.columns, which, time))
+        yield from index.walk(are_waiting(index.columns, which, time))
 
 
 def doubtful_events(review: ReviewState, which: Pass, skip: Sequence[Event] = ()) -> Iterator[Event]:

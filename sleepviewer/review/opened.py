@@ -203,13 +203,16 @@ class OpenReview(ReviewState):
 
     def document(self) -> ReviewDocument:
         """Return a snapshot, which any thread may save."""
+        return self._document_with(self.counting.own.events)
+
+    def _document_with(self, events: tuple[Event, ...]) -> ReviewDocument:
         return replace(
             self._record,
             revision=self.revision,
             epoch=self.epoch,
             entries=self.manual.entries,
             decisions=dict(self.manual.decisions),
-            events=self.counting.own.events,
+            events=events,
             suggestions=tuple(self.suggestions.stages),
             shown=dict(self.suggestions.shown),
             adapted_events=dict(self.event_suggestions.adapted),
@@ -354,7 +357,7 @@ class OpenReview(ReviewState):
             return False
         # Of the events, only what is written in them can tell the type of a study that has its recording.
         notes = tuple(self.counting.own.picked(self.counting.own.columns.has_text))
-        before, scoring = self.study, scoring_of(replace(self.document(), events=notes), notes)
+        before, scoring = self.study, scoring_of(self._document_with(notes), notes)
         signals = None if self._in_background else self.analysis.signals_if_read
         self._set_study(study_of(scoring, self.analysis.lab, self.recording, signals))
         return self.study != before

@@ -245,9 +245,9 @@ class Review(SignableReview):
     def set_patterns(self, pattern_input: PatternInput, patterns: Sequence[Event]) -> None:
         """Take the result of `pattern_input.find()`, unless the review has changed since."""
         if pattern_input is self.pending_patterns:
-            before, self.pending_patterns = self.events, None
+            before, self.pending_patterns = self.counting.standing, None
             self.counting.set_patterns(patterns)
-            if self.events is not before:
+            if self.counting.standing is not before:
                 self._announce(Change.EVENTS | Change.LEARNED)
 
     def _still_there(self, event: Event) -> Event:

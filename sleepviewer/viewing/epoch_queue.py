@@ -1,5 +1,8 @@
 """Which epoch to look at next."""
 
+from typing import NamedTuple
+
+from sleepviewer.core import Status
 from sleepviewer.review.review import Review
 from sleepviewer.review.stage_queue import most_doubtful
 from sleepviewer.viewing.notifier import Notifier
@@ -12,6 +15,16 @@ def epoch_after(review: Review, epoch: int) -> int:
     return epoch + 1
 
 
+class _Plan(NamedTuple):
+    """The epoch that follows another, and how the review stood when it was chosen."""
+
+    left: int
+    following: int | None
+    revision: int
+    adapted: object
+    was_undecided: bool
+
+
 class EpochQueue:
     """The epochs of a spot check, corrections that may be slips, and then the others from the most doubtful down."""
 
@@ -21,6 +34,7 @@ class EpochQueue:
         self._review = review
         self._passed_over: set[int] = set()
         self._offered: int | None = None
+        self._plan: _Plan | None = None
         self._decided_earlier = frozenset(review.manual.decisions)
         self._asked_again: dict[int, int] = {}  # each epoch's kind of conflict
 
@@ -44,8 +58,26 @@ class EpochQueue:
         return self._offered
 
     def likely_after(self, epoch: int) -> int | None:
-        """Return the epoch that is worth drawing beforehand. This never waits for learning."""
-        return most_doubtful(self._review, {*self._passed_over, epoch}, near=epoch)
+        """Choose the epoch that is worth drawing beforehand. This never waits, and has none until all is learned."""
+        review, adapted = self._review, self._review.suggestions.adapted
+        if not self.is_planned_from(epoch):
+            is_learned = adapted and not review.pending_learning()
+            following = most_doubtful(review, {*self._passed_over, epoch}, near=epoch) if is_learned else None
+            is_undecided = epoch not in review.manual.decisions
+            self._plan = _Plan(epoch, following, review.revision, adapted, is_undecided) if is_learned else None
+        return self._plan.following if self._plan else None
+
+    def is_planned_from(self, epoch: int) -> bool:
+        """Tell whether the choice of `likely_after` still stands.
+
+        It outlasts accepting this epoch, which teaches little, so such a step need not wait. It outlasts no correction.
+        """
+        review, plan = self._review, self._plan
+        if not plan or plan.left != epoch or plan.adapted is not review.suggestions.adapted:
+            return False
+        decision = review.manual.decisions.get(epoch)
+        is_accepted = plan.was_undecided and decision is not None and decision.status is Status.ACCEPTED
+        return review.revision == plan.revision + (1 if is_accepted else 0)
 
     def _first_waiting(self, skip: set[int], left: int) -> int | None:
         review = self._review
@@ -54,7 +86,11 @@ class EpochQueue:
             if epoch in counted and epoch not in decided and epoch not in skip:
                 return epoch
         slip = self._take_possible_slip(left)
-        return review.next_doubtful(skip, near=left) if slip is None else slip
+        if slip is not None:
+            return slip
+        planned = self.likely_after(left) if self.is_planned_from(left) else None
+        self._plan = None
+        return review.next_doubtful(skip, near=left) if planned is None else planned
 
     def _take_possible_slip(self, left: int) -> int | None:
         """Each comes back once, and not straight away, or the key would seem not to have turned the page."""

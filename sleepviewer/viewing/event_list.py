@@ -1,9 +1,6 @@
 """The events that are listed, which are also those that the keys step through."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
-
-import numpy as np
 
 from sleepviewer.core import BREATHING_EVENTS, POSITIONS, Event, EventType, Status
 from sleepviewer.core.event_index import EventIndex
@@ -92,10 +89,11 @@ class EventList:
         """Yield the listed events that follow (1) or precede (-1) an event or a time in seconds, the nearest first."""
         index = self._unfiltered
         here = event_order(start) if isinstance(start, Event) else (start,)
-        first_later = bisect_right(index.events, here, key=event_order)
-        rows = np.flatnonzero(index.columns.has_status(PENDING_STATUSES if suggested_only else Status))
-        rows = rows[rows >= first_later] if direction > 0 else rows[rows < first_later][::-1]
-        return self._filtered(index.events[row] for row in rows if index.events[row] != start)
+        onsets_s = index.columns.onsets_s
+        flags = index.columns.has_status(PENDING_STATUSES if suggested_only else Status)
+        flags &= onsets_s >= here[0] if direction > 0 else onsets_s <= here[0]
+        near = index.walk(flags, direction)
+        return self._filtered(one for one in near if one != start and (event_order(one) > here) == (direction > 0))
 
     @property
     def _unfiltered(self) -> EventIndex:

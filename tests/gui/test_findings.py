@@ -34,9 +34,9 @@ def test_both_are_stepped_through_accepted_and_reported(technician, unhurried, t
     first = marks(at, RSWA)[0]
     at.state.position.go_to_time(first.onset_s)
     at.press("2")
-    assert all(mark.onset_s // EPOCH_S != first.onset_s // EPOCH_S for mark in marks(at, RSWA))
+    at.wait(lambda: all(mark.onset_s // EPOCH_S != first.onset_s // EPOCH_S for mark in marks(at, RSWA)))
     at.press("Ctrl+Z")
-    assert marks(at, RSWA)[0] == first
+    at.wait(lambda: marks(at, RSWA)[0] == first)
 
     for key, name, kind, other in (("F4", "Cheyne-Stokes breathing", CS, RSWA), ("F3", "R without atonia", RSWA, CS)):
         at.press(key)

@@ -1,6 +1,7 @@
 """Going to an epoch, and accepting many."""
 
 import re
+from contextlib import suppress
 
 from PySide6.QtWidgets import QLineEdit
 
@@ -32,15 +33,22 @@ class GoToDialog(Form):
         super().__init__(context, "Go to", "Go", width=340)
         self.place = QLineEdit(placeholderText=f"1 to {context.state.recording.epoch_count}, or a time such as 02:15")
         self.rows.addRow("Epoch or time", self.place)
+        self.place.textChanged.connect(self._expect)
 
     def confirm(self) -> None:
+        self.context.state.position.go_to_time(self._time_s())
+
+    def _expect(self) -> None:
+        with suppress(SleepviewerError):
+            self.context.panes.expect(self._time_s())
+
+    def _time_s(self) -> float:
         state, text = self.context.state, self.place.text().strip()
         if not re.fullmatch(r"\d{1,9}", text):
-            state.position.go_to_time(elapsed_at(text, state.recording))
-        elif 1 <= int(text) <= state.recording.epoch_count:
-            state.position.go_to_epoch(int(text) - 1)
-        else:
+            return elapsed_at(text, state.recording)
+        if not 1 <= int(text) <= state.recording.epoch_count:
             raise SleepviewerError(f"The epochs run from 1 to {state.recording.epoch_count}")
+        return state.position.centre_of_epoch(int(text) - 1)
 
 
 class AcceptRangeDialog(Form):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QRect, QRectF, Qt, QTimer
+from PySide6.QtCore import QEvent, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
@@ -31,15 +31,19 @@ _REFRESH_DELAY_MS = 25
 
 
 class Overview(QWidget):
+    pointed_at = Signal(float)  # the time that a click would go to
+
     def __init__(self, state: ViewState, tracks: Callable[[], Iterable[Track]]) -> None:
         super().__init__()
         self._state, self._list_tracks = state, tracks
         self.tracks: list[Track] = []
         self._pictures: dict[int, tuple[tuple[Any, ...], QImage]] = {}
+        self._shown: tuple[object, list[QImage]] = None, []  # what the pictures are of, other than their tracks
         self._cursor = QRect()
         self._marking: MonitoringDrag | None = None
         self.span = self._whole = Span(0, max(state.recording.duration_s, 1))
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMouseTracking(True)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self._refreshing = QTimer(self, singleShot=True, interval=_REFRESH_DELAY_MS)
         self._refreshing.timeout.connect(self.refresh)
@@ -63,8 +67,8 @@ class Overview(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.panel))
             top = _GAP_PX
-            for index, track in enumerate(self.tracks):
-                painter.drawImage(0, top, self._picture(index, track))
+            for track, picture in zip(self.tracks, self._track_pictures(), strict=True):
+                painter.drawImage(0, top, picture)
                 top += track.height + _GAP_PX
             canvas = self._canvas(painter)
             painter.setClipRect(QRectF(MARGIN_PX, 0, self.width(), self.height()))
@@ -97,14 +101,17 @@ class Overview(QWidget):
             self._marking.to_s = self._time_at(mouse.position().x())
             self.update()
         # The traces follow a mark's edge too, which shows where it will lie.
-        if mouse.position().x() >= MARGIN_PX:
+        if mouse.position().x() >= MARGIN_PX and mouse.buttons():
             self._state.position.go_to_time(self._time_at(mouse.position().x()))
+        elif mouse.position().x() >= MARGIN_PX:
+            self.pointed_at.emit(self._time_at(mouse.position().x()))
 
     def mouseReleaseEvent(self, _: QMouseEvent) -> None:
         marking, self._marking = self._marking, None
         if marking and marking.moved:
             marking.finish()
-        self.update()
+        if marking:
+            self.update()
 
     def wheelEvent(self, wheel: QWheelEvent) -> None:
         self.zoom(1.5 ** (wheel.angleDelta().y() / 120), self._time_at(max(wheel.position().x(), MARGIN_PX)))
@@ -122,7 +129,7 @@ class Overview(QWidget):
         return True
 
     def refresh(self) -> None:
-        self.tracks = list(self._list_tracks())
+        self.tracks, self._shown = list(self._list_tracks()), (None, [])
         self.setFixedHeight(sum(track.height + _GAP_PX for track in self.tracks) + _GAP_PX + _AXIS_PX)
         self.update()
 
@@ -151,9 +158,16 @@ class Overview(QWidget):
             painter, QRectF(MARGIN_PX, 0, self.width() - MARGIN_PX, height), self.span, theme_of(self._state.display)
         )
 
-    def _picture(self, index: int, track: Track) -> QImage:
+    def _track_pictures(self) -> list[QImage]:
+        """A page turn moves only the cursor, and need not ask each track whether it has changed."""
+        look = self.width(), self.devicePixelRatio(), self.span, theme_of(self._state.display)
+        if look != self._shown[0]:
+            self._shown = look, [self._picture(index, track, look) for index, track in enumerate(self.tracks)]
+        return self._shown[1]
+
+    def _picture(self, index: int, track: Track, look: tuple[Any, ...]) -> QImage:
         theme = theme_of(self._state.display)
-        key = (track.title, track.height, self.width(), self.devicePixelRatio(), self.span, theme, *track.content)
+        key = (track.title, track.height, *look, *track.content)
         old_key, image = self._pictures.get(index, ((), QImage()))
         if len(key) != len(old_key) or not all(map(_is_same, key, old_key)):
             image = blank_image(self.width(), track.height, self.devicePixelRatio(), theme.panel)

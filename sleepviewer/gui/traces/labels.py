@@ -1,6 +1,10 @@
 """The names of events and marks. They stand in strips between the traces, and never cover each other."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QRectF, Qt
@@ -27,7 +31,7 @@ class Caption(NamedTuple):
 
     @property
     def is_possible_miss(self) -> bool:
-        return self.event is not None and self.event.status == Status.POSSIBLE_MISS
+        return self.event is not None and self.event.status is Status.POSSIBLE_MISS
 
     @property
     def dial(self) -> float | None:
@@ -40,7 +44,12 @@ class Caption(NamedTuple):
         return _SIGN_PX if self.is_possible_miss or self.dial is not None else 0
 
     def width_of(self, text: str) -> int:
-        return self.sign_px + (text_width(text, font(10, bold=True)) + 2 * _PAD_PX if text else 1)
+        return self.sign_px + _padded_width(text)
+
+
+@lru_cache(maxsize=4096)
+def _padded_width(text: str) -> int:
+    return text_width(text, font(10, bold=True)) + 2 * _PAD_PX if text else 1
 
 
 class Label(NamedTuple):
@@ -55,34 +64,37 @@ class Label(NamedTuple):
 
 def place_labels(captions: Sequence[Caption], left: float, right: float) -> list[Label]:
     """Give each caption, the most important first, room for its shortest text; then let each grow where it can."""
-    strips: dict[float, list[Label]] = {}
+    strips: dict[float, list[tuple[float, float]]] = defaultdict(list)  # the edges of what is taken, in order
+    begun = []
     for caption in captions:
-        labels, stretch = strips.setdefault(caption.stretch.top(), []), caption.stretch
-        width = caption.width_of(caption.texts[-1])
-        x = max(min(stretch.left(), right - width), left)
-        for other in sorted(labels, key=lambda label: label.box.left()):
-            if other.box.left() - _GAP_PX < x + width and x < other.box.right() + _GAP_PX:
-                x = other.box.right() + _GAP_PX
-        if x <= max(stretch.right(), left) and x + width <= right:
-            labels.append(Label(caption, caption.texts[-1], QRectF(x, stretch.top(), width, stretch.height())))
-    return [_grown(label, labels, right) for labels in strips.values() for label in labels]
+        taken, width = strips[caption.stretch.top()], caption.width_of(caption.texts[-1])
+        x, last_x = max(min(caption.stretch.left(), right - width), left), max(caption.stretch.right(), left)
+        place = bisect_right(taken, x - _GAP_PX, key=itemgetter(1))
+        while x <= last_x and place < len(taken) and taken[place][0] - _GAP_PX < x + width:
+            x, place = taken[place][1] + _GAP_PX, place + 1
+        if x <= last_x and x + width <= right:
+            taken.insert(place, (x, x + width))
+            begun.append((caption, x, taken))
+    return [_grown(caption, x, taken, right) for caption, x, taken in begun]
 
 
-def _grown(label: Label, neighbours: Sequence[Label], right: float) -> Label:
-    caption, box = label.caption, label.box
-    limits = [other.box.left() - _GAP_PX for other in neighbours if other.box.left() > box.left()]
+def _grown(caption: Caption, x: float, taken: Sequence[tuple[float, float]], right: float) -> Label:
+    place, stretch = bisect_right(taken, x, key=itemgetter(0)), caption.stretch
+    limit = taken[place][0] - _GAP_PX if place < len(taken) else right
     if caption.event and caption.event.duration_s:
-        limits.append(max(caption.stretch.right(), box.right() + _OVERHANG_PX))
-    room = min([right, *limits]) - box.left()
-    text = next((text for text in caption.texts if caption.width_of(text) <= room), label.text)
-    return Label(caption, text, QRectF(box.left(), box.top(), caption.width_of(text), box.height()))
+        limit = min(limit, max(stretch.right(), taken[place - 1][1] + _OVERHANG_PX))
+    for text in caption.texts:
+        width = caption.width_of(text)
+        if width <= limit - x:
+            break
+    return Label(caption, text, QRectF(x, stretch.top(), width, stretch.height()))
 
 
 def draw_label(painter: QPainter, label: Label, theme: Theme) -> None:
     """Only a person's event fills its label, as with the stage's badge."""
     caption, box = label.caption, label.box
     ink = theme.ink
-    painter.fillRect(box, QColor(theme.paper))
+    painter.fillRect(box, theme.paper)
     if not caption.event:
         ink = caption.colour
     elif caption.is_possible_miss:

@@ -1,7 +1,7 @@
 """What is scored, drawn over a page's picture."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
+from functools import cache, lru_cache, reduce
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -48,23 +48,30 @@ class Placed(NamedTuple):
 
 def place_events(events: Sequence[Event], page: Page, all_lanes: Sequence[Lane]) -> Iterator[Placed]:
     """Yield the place of each event that a page shows, given the lanes of the whole montage."""
-    homes: dict[tuple[EventType, str], tuple[Lane | None, bool]] = {}
+    homes: dict[tuple[EventType, str], tuple[QRectF, bool, QRectF]] = {}
     for event in events:
         key = (event.type, event.channel)
         if key not in homes:
-            homes[key] = _home(*key, page, all_lanes)
-        lane, echo = homes[key]
+            homes[key] = _rows_of(*key, page, all_lanes)
+        rows, echo, strip = homes[key]
         if echo and (event.type not in _ECHOED_TYPES or event.status == Status.POSSIBLE_MISS):
             continue
-        below_labels = page.area.adjusted(0, page.top_strip.height(), 0, 0)
-        rows = QRectF(0, AXIS_PX + 1, 0, 4) if echo else page.boxes[lane] if lane else below_labels
-        if lane and lane.kind == Kind.EEG and event.type == EventType.AROUSAL:
-            rows = reduce(QRectF.united, (box for each, box in page.boxes.items() if each.kind == Kind.EEG))
         box = page.between(event.onset_s, event.end_s, rows)
-        box.setWidth(max(box.width(), _LEAST_WIDTH_PX))
-        if lane is not None and rows.top() == page.boxes[page.lanes[0]].top():
-            box.setTop(page.top_strip.bottom())
-        yield Placed(event, box, echo, page.label_room(lane, box.left(), box.width()))
+        width = max(box.width(), _LEAST_WIDTH_PX)
+        box.setWidth(width)
+        yield Placed(event, box, echo, strip.adjusted(box.left(), 0, box.left() + width, 0))
+
+
+def _rows_of(event_type: EventType, channel: str, page: Page, all_lanes: Sequence[Lane]) -> tuple[QRectF, bool, QRectF]:
+    """Return the rows that such events cover, whether they only echo there, and the rows of their labels."""
+    lane, echo = _home(event_type, channel, page, all_lanes)
+    below_labels = page.area.adjusted(0, page.top_strip.height(), 0, 0)
+    rows = QRectF(0, AXIS_PX + 1, 0, 4) if echo else QRectF(page.boxes[lane]) if lane else below_labels
+    if lane and lane.kind == Kind.EEG and event_type == EventType.AROUSAL:
+        rows = QRectF(reduce(QRectF.united, (box for each, box in page.boxes.items() if each.kind == Kind.EEG)))
+    if lane is not None and rows.top() == page.boxes[page.lanes[0]].top():
+        rows.setTop(page.top_strip.bottom())
+    return rows, echo, page.label_room(lane, 0, 0)
 
 
 def _home(event_type: EventType, channel: str, page: Page, all_lanes: Sequence[Lane]) -> tuple[Lane | None, bool]:
@@ -103,23 +110,29 @@ def event_depth(event: Event, findings: Findings) -> str:
 
 def draw_events(painter: QPainter, placed: Sequence[Placed], selected: Event | None, theme: Theme) -> None:
     """Draw a person's events as solid boxes, suggestions dashed, and possible misses as mere brackets."""
+    is_crowded = len(placed) > _MOST_DETAILED
     for event, box, echo, strip in placed:
-        pending, colour = event.status.is_pending, theme.of_event(event.type)
-        if event.status == Status.POSSIBLE_MISS:
+        pending = event.status.is_pending
+        if pending and event.status is Status.POSSIBLE_MISS:
             _draw_possible_miss(painter, box, strip, theme, is_selected=event == selected)
-        elif echo or len(placed) > _MOST_DETAILED:
+        elif echo or is_crowded:
             painter.fillRect(box, theme.of_event(event.type, 80 if pending else 170))
         else:
             # Over many traces, a strong tint would dull the whole page.
             painter.fillRect(box, theme.of_event(event.type, 18 if pending else 48 if box.height() < _TALL_PX else 30))
-            style = Qt.PenStyle.DashLine if pending else Qt.PenStyle.SolidLine
-            painter.setPen(QPen(colour, 2 if event == selected else 0, style))
+            painter.setPen(_outline_pen(theme, event.type, pending, event == selected))
             painter.drawRect(box.toRect().adjusted(0, 0, 0, -2))
     # Among several like events, the one that the next key decides must be found at a glance.
     for event, box, echo, _ in placed:
         if event == selected and not echo:
             painter.setPen(QPen(theme.ink, 2))
             painter.drawRect(box.toRect().adjusted(-3, 0, 3, -2))
+
+
+@cache
+def _outline_pen(theme: Theme, event_type: EventType, is_pending: bool, is_selected: bool) -> QPen:
+    style = Qt.PenStyle.DashLine if is_pending else Qt.PenStyle.SolidLine
+    return QPen(theme.of_event(event_type), 2 if is_selected else 0, style)
 
 
 def _draw_possible_miss(painter: QPainter, box: QRectF, strip: QRectF, theme: Theme, *, is_selected: bool) -> None:
@@ -142,7 +155,7 @@ def captions(placed: Sequence[Placed], page: Page, state: ViewState, selected: E
         found.append(Caption(stretch, (text,), page.theme.hue("amber")))
     own = [each for each in placed if not each.echo and (len(placed) <= _MOST_DETAILED or each.event == selected)]
     for event, _, _, strip in sorted(own, key=lambda each: _rank(each.event)):
-        texts = _texts(event, state.findings, is_selected=event == selected)
+        texts = _texts(event, event_depth(event, state.findings), event == selected)
         found.append(Caption(strip, texts, page.theme.of_event(event.type), event))
     for lane, x, factor in _gain_changes(page):
         size = f"×{factor:.1f}" if factor > 1 else f"÷{1 / factor:.1f}"
@@ -164,8 +177,8 @@ def draw_gain_changes(painter: QPainter, page: Page) -> None:
 
 
 def _gain_changes(page: Page) -> Iterator[tuple[Lane, float, float]]:
-    for lane in page.lanes:
-        for before, after in pairwise(page.gains_of(lane)):
+    for lane, steps in zip(page.lanes, page.gains, strict=False):
+        for before, after in pairwise(steps if lane.trace.fitted else ()):
             yield lane, page.x(after.start_s), before.breath_size / after.breath_size
 
 
@@ -173,13 +186,14 @@ def _rank(event: Event) -> tuple[bool, bool, bool]:
     return event.type not in _ECHOED_TYPES, event.type == EventType.SNORING, event.status == Status.POSSIBLE_MISS
 
 
-def _texts(event: Event, findings: Findings, *, is_selected: bool) -> tuple[str, ...]:
+@lru_cache(maxsize=2048)
+def _texts(event: Event, depth: str, is_selected: bool) -> tuple[str, ...]:
     """The desaturation decides whether a hypopnea counts, so the seconds give way first."""
     doubt = "?" if event.status == Status.SUGGESTED else ""
     if not event.duration_s or event.type == EventType.COMMENT or event.type in POSITIONS:
         name = " ".join(event_name(event).split())
         return tuple(name + doubt if len(name) <= most else f"{name[:most]}…" for most in (_LONGEST_NOTE, 20, 8))
-    long, short, depth = event_name(event) + doubt, short_name(event) + doubt, event_depth(event, findings)
+    long, short = event_name(event) + doubt, short_name(event) + doubt
     length = f"{event.duration_s:.0f} s" if 10 <= event.duration_s < 300 else _length(event)
     forms = [(long, depth, _length(event)), (short, depth, length), (short, depth), (short,)]
     if event.status == Status.POSSIBLE_MISS:

@@ -38,7 +38,7 @@ class Page:
     waves: Waves | None = None
     marks_waves: bool = False  # other than the slow ones
 
-    @property
+    @cached_property
     def px_per_s(self) -> float:
         return max(self.width - MARGIN_PX, 1) / self.span.length_s
 

@@ -52,6 +52,7 @@ class TracePane(QWidget):
     def __init__(self, state: ViewState, pane: Pane, pictures: Pictures) -> None:
         super().__init__()
         self._state, self._pane, self._pictures = state, pane, pictures
+        self._painted_events: list[Event] = []
         self._click_accepted = False
         self._drag: Drag | None = None
         self._marking: MonitoringDrag | None = None
@@ -91,7 +92,7 @@ class TracePane(QWidget):
 
     def placed(self, page: Page) -> list[Placed]:
         """Return where a page's events and possible misses lie, with the one that is being dragged."""
-        events, dragged = [*self._possible_misses(page), *self._events(page)], self._dragged()
+        events, dragged = self._events_on(page), self._dragged()
         if self._drag and dragged:
             events = [*(event for event in events if event != self._drag.event), dragged]
         return list(place_events(events, page, self._state.display.montage_lanes))
@@ -102,10 +103,16 @@ class TracePane(QWidget):
         wanted = [*self._ruler_captions(page), *captions(placed, page, self._state, selected)]
         return place_labels(wanted, MARGIN_PX, page.width)
 
+    def follow_events(self) -> None:
+        """Paint again if the page's events have changed. A decision in the queue leaves the next page as it is."""
+        if self._events_on(self.page()) != self._painted_events:
+            self.update()
+
     def paintEvent(self, _: QPaintEvent) -> None:
         page = self.page()
         with QPainter(self) as painter:
             self.draw(painter, page)
+        self._painted_events = self._events_on(page)
         self.painted.emit()
 
     def draw(self, painter: QPainter, page: Page, *, wait: bool = False) -> None:
@@ -225,6 +232,9 @@ class TracePane(QWidget):
             QToolTip.showText(event.globalPos(), text, self)
             return True
         return super().event(event)
+
+    def _events_on(self, page: Page) -> list[Event]:
+        return [*self._possible_misses(page), *self._events(page)]
 
     def _events(self, page: Page) -> list[Event]:
         state = self._state

@@ -20,6 +20,7 @@ from sleepviewer.viewing.state import ViewState
 
 # Lets the page reach the screen before the drawing of the next one competes for Python's lock.
 _PREPARE_DELAY_MS = 4
+_EXPECT_DELAY_MS = 20
 # While a model fills the cores, a turn can be over before the program that sent the key has run again. One that times
 # the window from outside would then see no turn at all.
 _GIVE_WAY_S = 0.0003
@@ -34,12 +35,14 @@ class Panes(QWidget):
         super().__init__()
         self._state = state
         self._pictures = Pictures(state.recording, self)
-        self._doubtful: int | None = None
+        self._expected_s: float | None = None
         self.header, self.reasons = EpochHeader(state), ReasonLine(state)
         self.upper_pane, self.lower_pane = (TracePane(state, pane, self._pictures) for pane in ("upper", "lower"))
         self._splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=3, childrenCollapsible=False)
         self._preparing = QTimer(self, singleShot=True, interval=_PREPARE_DELAY_MS, timerType=Qt.TimerType.PreciseTimer)
         self._preparing.timeout.connect(self._prepare)
+        self._expecting = QTimer(self, singleShot=True, interval=_EXPECT_DELAY_MS)
+        self._expecting.timeout.connect(self._prepare)
         for pane in (self.upper_pane, self.lower_pane):
             self._splitter.addWidget(pane)
             pane.painted.connect(self._preparing.start)
@@ -93,6 +96,11 @@ class Panes(QWidget):
                 painter.translate(0, pane.height())
         return image
 
+    def expect(self, time_s: float) -> None:
+        """Draw beforehand the page that a jump is about to go to, once the pointer or the typing rests."""
+        self._expected_s = time_s
+        self._expecting.start()
+
     def stop(self) -> None:
         self._preparing.stop()
         self._pictures.close()
@@ -102,6 +110,7 @@ class Panes(QWidget):
             view.update()
 
     def _turn(self) -> None:
+        self._expected_s = None
         self._pictures.pause()
         time.sleep(_GIVE_WAY_S)
         self._redraw()
@@ -123,13 +132,16 @@ class Panes(QWidget):
         self._dragged_sizes[tuple(self._weights)] = self._splitter.sizes()
 
     def _review_changed(self, change: Change) -> None:
-        if change & Change.SUGGESTIONS:
-            self._doubtful = None
         if change & Change.ENTRIES:
             self.reasons.setHidden(not self.reasons.is_of_use)
         # The neighbours' stages would flicker beside the traces a moment after each key; the next page has them.
         if change & Change.LEARNED and not change & Change.EVENTS:
             self._preparing.start()
+        elif change & ~Change.LEARNED == Change.EVENTS:
+            self._preparing.start()
+            self.header.update()
+            for pane in self.shown:
+                pane.follow_events()
         else:
             self._redraw()
 
@@ -143,6 +155,8 @@ class Panes(QWidget):
         swept_s = state.sweep.likely_next_s()
         if swept_s is not None:
             centres_s.insert(0, swept_s)
+        if self._expected_s is not None:
+            centres_s.insert(0, state.position.centre_for(self._expected_s))
         centres_s.insert(0, state.position.centre_s)
         self._pictures.prepare([pane.page(centre_s) for centre_s in centres_s for pane in self.shown])
 
@@ -151,6 +165,5 @@ class Panes(QWidget):
         if state.event_queue.is_in_use:
             event = state.event_queue.likely_after(state.selection.event)
             return centre_for_event(state.position, state.display, event) if event else None
-        if self._doubtful in (None, state.position.epoch) and state.review.suggestions.adapted:
-            self._doubtful = state.epoch_queue.likely_after(state.position.epoch)
-        return None if self._doubtful is None else state.position.centre_of_epoch(self._doubtful)
+        epoch = state.epoch_queue.likely_after(state.position.epoch)
+        return None if epoch is None else state.position.centre_of_epoch(epoch)
