@@ -8,23 +8,17 @@ import numpy as np
 from sleepviewer.core import Floats
 
 _NOTCH_WIDTH_HZ = 2
+_IN_PIECES_FROM_HZ = 10  # a slower filter, as for the EEG, would show the seams
 _PIECE_PADS, _FEWEST_PIECES = 13, 4
 
 
 def band_filtered(
-    samples: Floats,
-    rate_hz: float,
-    low_hz: float | None,
-    high_hz: float | None,
-    notch_hz: float | None = None,
-    *,
-    in_pieces: bool = False,
+    samples: Floats, rate_hz: float, low_hz: float | None, high_hz: float | None, notch_hz: float | None = None
 ) -> Floats:
     """Filter without shifting anything in time. NaN stays NaN, and a filter that reaches Nyquist is left out.
 
     The gain is that of one pass through an amplifier's filters: first order below, second order above. Filtering
     forward and backward would square it, and shrink slow waves across the 75 µV line.
-    `in_pieces` takes a long stretch as a row of short ones, each with `settling_s` of signal on both sides.
     """
     low_hz, high_hz, notch_hz = (hz if hz and hz < rate_hz / 2 else None for hz in (low_hz, high_hz, notch_hz))
     missing = np.isnan(samples)
@@ -33,8 +27,8 @@ def band_filtered(
     has_gaps = missing.any()
     whole = bridged(samples.copy()) if has_gaps else samples
     pad = math.ceil(settling_s(low_hz) * rate_hz)
-    if in_pieces and len(whole) >= _FEWEST_PIECES * _PIECE_PADS * pad:
-        # Several short transforms at once are some five times as quick as a long one.
+    if low_hz and low_hz >= _IN_PIECES_FROM_HZ and len(whole) >= _FEWEST_PIECES * _PIECE_PADS * pad:
+        # Several short transforms at once are quicker than a long one.
         step = _PIECE_PADS * pad
         padded = np.pad(whole, (pad, pad + -len(whole) % step), "edge")
         pieces = np.lib.stride_tricks.sliding_window_view(padded, step + 2 * pad)[::step]

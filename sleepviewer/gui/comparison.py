@@ -39,6 +39,7 @@ class ComparisonStrip(QWidget):
         self._take_lanes()
         follow(self, state.position.moved, self._follow)
         follow(self, state.review_changed, self._review_changed)
+        follow(self, state.epoch_queue.planned, self._prepare_soon)
         follow(self, state.display.changed, self._take_lanes)
 
     @property
@@ -78,10 +79,13 @@ class ComparisonStrip(QWidget):
     def _review_changed(self, change: Change) -> None:
         # What learning changes a moment after a key would flicker; the next epoch has it.
         if change & Change.LEARNED:
-            self._waiting = None
-            self._drawing.start(_PREPARE_DELAY_MS)
+            self._prepare_soon()
         else:
             self._follow()
+
+    def _prepare_soon(self) -> None:
+        self._waiting = None
+        self._drawing.start(_PREPARE_DELAY_MS)
 
     def _follow(self) -> None:
         self._enlarged = None
@@ -149,10 +153,10 @@ class ComparisonStrip(QWidget):
     def _tiles_to_prepare(self) -> list[TileTraces]:
         """Return those that the next key is likely to show, and forget all that are not needed."""
         state, epoch = self._state, self._state.position.epoch
-        following = [state.epoch_queue.likely_after(epoch), epoch + 1]
+        following = [*state.epoch_queue.likely_after(epoch), epoch + 1]
         wanted = [self._tile(epoch), *self._tiles(self.compared)]
         for each in following:
-            if each is not None and each < state.recording.epoch_count:
+            if each < state.recording.epoch_count:
                 wanted += self._tiles(compared_epochs(state.review, each))
         self._pictures = {tile: self._pictures[tile] for tile in wanted if tile in self._pictures}
         return [tile for tile in dict.fromkeys(wanted) if tile not in self._pictures]

@@ -42,9 +42,14 @@ class BackgroundLearning(QObject):
             return
         review = self._state.review
         stages = review.pending_learning()
-        events = None if stages else review.pending_event_learning()
         if stages:
             self._start(stages.learn, partial(review.set_adapted, stages))
+            return
+        queue = self._state.epoch_queue
+        plan = None if self._state.event_queue.is_in_use else queue.pending_plan(self._state.position.epoch)
+        events = None if plan else review.pending_event_learning()
+        if plan:
+            self._start(plan, queue.set_plan)
         elif events:
             self._start(events.learn, partial(review.set_adapted_events, events))
         elif review.pending_patterns:

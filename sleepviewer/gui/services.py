@@ -29,6 +29,8 @@ class ReviewServices(QObject):
         self.paging = QTimer(self)
         self.paging.timeout.connect(self._page_on)
         follow(self, state.position.moved, self.autosave.soon)
+        follow(self, state.position.moved, self._plan_step)
+        follow(self, state.epoch_queue.changed, self._plan_step)
 
     def begin(self) -> None:
         """Start what the first page did not wait for."""
@@ -49,6 +51,10 @@ class ReviewServices(QObject):
         elif change & Change.LEARNED:
             self.autosave.soon()
         self.learning.soon()
+
+    def _plan_step(self) -> None:
+        if self._state.epoch_queue.leads_on_from(self._state.position.epoch):
+            self.learning.soon()
 
     def _page_on(self) -> None:
         position = self._state.position

@@ -59,7 +59,7 @@ def read_trace(recording: Recording, trace: Trace, derivation: Derivation, start
     """Return a trace's samples as they are drawn, filtered with enough signal on both sides."""
     pad_s, rate_hz = settling_s(trace.low_hz), derivation.rate_hz
     padded = recording.read_derivation(derivation, start_s - pad_s, stop_s + pad_s)
-    filtered = band_filtered(padded, rate_hz, trace.low_hz, trace.high_hz, trace.notch_hz, in_pieces=True)
+    filtered = band_filtered(padded, rate_hz, trace.low_hz, trace.high_hz, trace.notch_hz)
     first = sample_at(start_s - pad_s, rate_hz)
     return filtered[sample_at(start_s, rate_hz) - first : sample_at(stop_s, rate_hz) - first]
 

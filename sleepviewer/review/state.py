@@ -1,12 +1,13 @@
 """What a review holds now. Edits are built from this, and `Review` makes and saves them."""
 
 from collections.abc import Collection
+from copy import copy
 
 from sleepviewer.core import Event, EventType, Recording, Scoring, Stage, Study
 from sleepviewer.detection.event_suggestions import EventSuggestions
 from sleepviewer.detection.merging import possible_rivals, rivals
 from sleepviewer.review.counting_events import CountingEvents
-from sleepviewer.review.manual import ManualScoring
+from sleepviewer.review.manual import Edit, ManualScoring
 from sleepviewer.review.suggestions import Suggestions
 
 _MOVES_BY_S = 10
@@ -77,6 +78,15 @@ class ReviewState:
             one for one in near if one.status.is_pending and (one.probability is None) == (event.probability is None)
         ]
         return rivals([event], pending).get(0)
+
+    def copy_after(self, edit: Edit) -> "ReviewState":
+        """Return the stages as they would be after an edit of them, for another thread to look ahead in."""
+        future = copy(self)
+        future.manual = ManualScoring(dict(self.manual.decisions), set(), self.manual.entries)
+        future.manual.apply(edit)
+        future.suggestions = copy(self.suggestions)
+        future.suggestions.shown = dict(self.suggestions.shown)
+        return future
 
     def hypnogram(self) -> list[Stage | None]:
         return self.suggestions.hypnogram(self.manual)

@@ -1,11 +1,19 @@
 """Which epoch to look at next."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
-from sleepviewer.core import Status
+from sleepviewer.review import edits
+from sleepviewer.review.manual import Edit
 from sleepviewer.review.review import Review
 from sleepviewer.review.stage_queue import most_doubtful
+from sleepviewer.review.state import ReviewState
 from sleepviewer.viewing.notifier import Notifier
+
+if TYPE_CHECKING:
+    from sleepviewer.review.suggestions import LearningInput
+    from sleepviewer.staging.learning import AdaptedPrediction
 
 
 def epoch_after(review: Review, epoch: int) -> int:
@@ -15,14 +23,21 @@ def epoch_after(review: Review, epoch: int) -> int:
     return epoch + 1
 
 
-class _Plan(NamedTuple):
-    """The epoch that follows another, and how the review stood when it was chosen."""
+class Plan(NamedTuple):
+    """The epoch that follows another, should the review stand as it did when this was chosen."""
 
-    left: int
+    standing: tuple[object, ...]
     following: int | None
-    revision: int
-    adapted: object
-    was_undecided: bool
+    lesson: "tuple[LearningInput, AdaptedPrediction] | None"  # what had to be learned for it
+
+
+def _plan_in(review: ReviewState, left: int, skip: set[int], standing: tuple[object, ...]) -> Plan:
+    learning_input, lesson = review.suggestions.pending_learning(review.manual), None
+    if learning_input:
+        lesson = learning_input, learning_input.learn()
+        review.suggestions.set_adapted(*lesson)
+        review.suggestions.update(review.manual)
+    return Plan(standing, most_doubtful(review, skip, near=left), lesson)
 
 
 class EpochQueue:
@@ -30,11 +45,13 @@ class EpochQueue:
 
     def __init__(self, review: Review) -> None:
         self.changed = Notifier[()]()
+        self.planned = Notifier[()]()
         self.doubtful_only = False  # whether a decision advances to the next doubtful epoch
         self._review = review
         self._passed_over: set[int] = set()
         self._offered: int | None = None
-        self._plan: _Plan | None = None
+        self._if_passed: Plan | None = None
+        self._if_accepted: Plan | None = None
         self._decided_earlier = frozenset(review.manual.decisions)
         self._asked_again: dict[int, int] = {}  # each epoch's kind of conflict
 
@@ -57,27 +74,53 @@ class EpochQueue:
             self._offered = self._first_waiting(self._passed_over, epoch)
         return self._offered
 
-    def likely_after(self, epoch: int) -> int | None:
-        """Choose the epoch that is worth drawing beforehand. This never waits, and has none until all is learned."""
-        review, adapted = self._review, self._review.suggestions.adapted
-        if not self.is_planned_from(epoch):
-            is_learned = adapted and not review.pending_learning()
-            following = most_doubtful(review, {*self._passed_over, epoch}, near=epoch) if is_learned else None
-            is_undecided = epoch not in review.manual.decisions
-            self._plan = _Plan(epoch, following, review.revision, adapted, is_undecided) if is_learned else None
-        return self._plan.following if self._plan else None
+    def likely_after(self, epoch: int) -> list[int]:
+        """Return the epochs that are worth drawing beforehand. This never waits for learning."""
+        if not self._is_learned:
+            return []
+        if not self.plan_from(epoch):
+            self._if_passed = _plan_in(self._review, epoch, {*self._passed_over, epoch}, self._standing(epoch))
+        plans = (self._if_accepted if self._is_acceptance_planned(epoch) else None, self._if_passed)
+        return [plan.following for plan in plans if plan and plan.following is not None]
 
-    def is_planned_from(self, epoch: int) -> bool:
-        """Tell whether the choice of `likely_after` still stands.
+    def pending_plan(self, epoch: int) -> Callable[[], Plan] | None:
+        """Return the work that accepting this epoch would wait for. Any thread may do it, for `set_plan`."""
+        acceptance = self._acceptance(epoch)
+        if not acceptance or not self._is_learned or self._is_acceptance_planned(epoch):
+            return None
+        future, standing = self._review.copy_after(acceptance), self._standing(epoch, acceptance)
+        return partial(_plan_in, future, epoch, {*self._passed_over, epoch}, standing)
 
-        It outlasts accepting this epoch, which teaches little, so such a step need not wait. It outlasts no correction.
-        """
-        review, plan = self._review, self._plan
-        if not plan or plan.left != epoch or plan.adapted is not review.suggestions.adapted:
-            return False
-        decision = review.manual.decisions.get(epoch)
-        is_accepted = plan.was_undecided and decision is not None and decision.status is Status.ACCEPTED
-        return review.revision == plan.revision + (1 if is_accepted else 0)
+    def set_plan(self, plan: Plan) -> None:
+        """Keep the result of a `pending_plan` for the key that it foresees."""
+        self._if_accepted = plan
+        self.planned.notify()
+
+    def plan_from(self, epoch: int) -> Plan | None:
+        """Return the plan that was made for the review as it stands now, if one was."""
+        standing = self._standing(epoch)
+        return next((plan for plan in (self._if_passed, self._if_accepted) if plan and plan.standing == standing), None)
+
+    @property
+    def _is_learned(self) -> bool:
+        return bool(self._review.suggestions.adapted) and not self._review.pending_learning()
+
+    def _acceptance(self, epoch: int) -> Edit | None:
+        """Return the likeliest edit here, if it would lead to the next of the queue."""
+        review = self._review
+        is_open = self.leads_on_from(epoch) and epoch in review.counted_epochs and epoch not in review.manual.decisions
+        stage = review.stage_of(epoch) if is_open and not review.read_only else None
+        return edits.decide(review, epoch, stage) if stage else None
+
+    def _is_acceptance_planned(self, epoch: int) -> bool:
+        acceptance, plan = self._acceptance(epoch), self._if_accepted
+        return bool(acceptance and plan and plan.standing == self._standing(epoch, acceptance))
+
+    def _standing(self, left: int, edit: Edit | None = None) -> tuple[object, ...]:
+        """Return what the choice depends on, now or after an edit of the stages."""
+        review, skip = self._review, {*self._passed_over, left}
+        decisions = review.manual.decisions | (edit.decisions if edit else {})
+        return left, skip, review.revision + (1 if edit else 0), review.suggestions.learning, decisions
 
     def _first_waiting(self, skip: set[int], left: int) -> int | None:
         review = self._review
@@ -88,9 +131,12 @@ class EpochQueue:
         slip = self._take_possible_slip(left)
         if slip is not None:
             return slip
-        planned = self.likely_after(left) if self.is_planned_from(left) else None
-        self._plan = None
-        return review.next_doubtful(skip, near=left) if planned is None else planned
+        plan = self.plan_from(left)
+        if not plan or plan.following is None:
+            return review.next_doubtful(skip, near=left)
+        if plan.lesson:
+            review.set_adapted(*plan.lesson)
+        return plan.following
 
     def _take_possible_slip(self, left: int) -> int | None:
         """Each comes back once, and not straight away, or the key would seem not to have turned the page."""

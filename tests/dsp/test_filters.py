@@ -54,3 +54,15 @@ def test_an_envelope_keeps_every_extreme_in_order_of_time(values, columns):
 
 def test_a_sine_has_half_its_squared_amplitude_in_its_band():
     assert band_power(*power_spectrum(sine(10, 20, 100, 30), 100), 8, 12) == pytest.approx(200, rel=0.01)
+
+
+def test_a_long_page_of_muscle_has_no_seams():
+    """It is filtered in pieces, and must look as a short page does across each joint."""
+    noise = np.random.default_rng(0).normal(size=(2, 125 * 512))
+    samples = (500 + 20 * noise[0] + noise[1].cumsum()).astype(np.float32)
+    samples[60 * 512 : 63 * 512] = np.nan
+    long = band_filtered(samples, 512, 10, 100)
+    for first in range(0, 96 * 512, 19 * 512):
+        page = slice(first, first + 30 * 512)
+        short = band_filtered(samples[page], 512, 10, 100)
+        np.testing.assert_allclose(long[page][512:-512], short[512:-512], atol=0.01 * 2 * np.nanmax(long))

@@ -15,6 +15,7 @@ from sleepviewer.core import Lights, Status, StudyType
 from sleepviewer.gui.commands import commands_in
 from sleepviewer.gui.menus import MENUS
 from sleepviewer.gui.side.suggestion import suggestion_notes
+from sleepviewer.gui.traces import pictures
 from sleepviewer.review import edits
 from tests.predictions import prediction_of, torn_between
 from tests.recordings import noise_signals, sine, write_edf
@@ -249,3 +250,21 @@ print(*heavy.intersection(sys.modules))
 window.close()
 """
     assert subprocess.run([sys.executable, "-c", script, night_path], capture_output=True, check=True).stdout == b"\n"
+
+
+def test_the_page_under_the_pointer_in_the_overview_is_drawn_before_the_click(at_night, monkeypatch):
+    drawn_s, draw_page = [], pictures.draw_page
+
+    def noting(recording, page, *monitor):
+        drawn_s.append(page.span)
+        return draw_page(recording, page, *monitor)
+
+    monkeypatch.setattr(pictures, "draw_page", noting)
+    overview, position = at_night.scoring_view.overview, at_night.state.position
+    place = QPoint(overview.width() * 2 // 3, 30)
+    QTest.mouseMove(overview, place)
+    at_night.wait(lambda: any(span.start_s > at_night.state.recording.duration_s / 2 for span in drawn_s))
+    assert position.epoch == 0
+    beforehand = list(drawn_s)
+    QTest.mouseClick(overview, Qt.MouseButton.LeftButton, pos=place)
+    assert position.epoch and position.span("upper") in beforehand

@@ -1,5 +1,9 @@
+import random
+
 from msgspec.structs import replace
 
+from sleepviewer.review.review import Review
+from sleepviewer.viewing.epoch_queue import EpochQueue
 from tests.predictions import prediction_of, slow_waves_of
 
 
@@ -27,3 +31,26 @@ def test_a_correction_against_clear_evidence_comes_back_once(state):
     for _ in range(6):
         visited.append(state.epoch_queue.advance_from(visited[-1]))
     assert [turn for turn, epoch in enumerate(visited) if epoch == 30] == [0, 2]
+
+
+def test_planned_steps_are_those_that_waiting_for_learning_gives(state):
+    draw = random.Random(0)
+    stages = [draw.choice(["N1", "N2", "N2", "R"]) for _ in range(60)]
+    review, queue, epoch = state.review, state.epoch_queue, 30
+    review.set_prediction(prediction_of(stages, [draw.uniform(0.4, 0.9) for _ in stages]))
+    queue.toggle_doubtful_only()
+    with Review(review.recording, "in a window", in_background=True) as windows:
+        windows.set_prediction(review.prediction)
+        planning = EpochQueue(windows)
+        planning.toggle_doubtful_only()
+        for step in range(25):
+            windows.next_doubtful()  # learning catches up
+            planning.set_plan(planning.pending_plan(epoch)())
+            foreseen, is_corrected = planning.likely_after(epoch), step % 4 == 3
+            assert not planning.pending_plan(epoch)
+            for each in (review, windows) if step % 4 else ():
+                each.set_stage(epoch, "U" if is_corrected else each.stage_of(epoch))
+            assert bool(planning.plan_from(epoch)) != is_corrected
+            epoch, expected = planning.advance_from(epoch), queue.advance_from(epoch)
+            assert epoch == expected and (is_corrected or epoch in foreseen)
+            assert not windows.pending_learning() and windows.stages == review.stages

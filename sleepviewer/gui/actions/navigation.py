@@ -24,7 +24,7 @@ def next_doubtful_epoch(context: Context) -> None:
     """Go to the next epoch of a spot check, or else to the most doubtful one that has not been passed over."""
     state, review = context.state, context.review
     context.services.paging.stop()
-    if not state.epoch_queue.is_planned_from(state.position.epoch):
+    if not state.epoch_queue.plan_from(state.position.epoch):
         context.services.autosave.hurry()
     epoch = state.epoch_queue.advance_from(state.position.epoch)
     if epoch is not None:

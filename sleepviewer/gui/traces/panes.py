@@ -63,6 +63,7 @@ class Panes(QWidget):
         follow(self, state.selection.changed, self._redraw)
         follow(self, state.findings_changed, self._redraw)
         follow(self, state.epoch_queue.changed, self._redraw)
+        follow(self, state.epoch_queue.planned, self._prepare)
         follow(self, state.event_queue.changed, self._redraw)
         follow(self, state.display.changed, self._arrange)
         self._pictures.finished.connect(self._redraw)
@@ -149,9 +150,8 @@ class Panes(QWidget):
         state = self._state
         step_s = state.display.turn_s(state.display.working_pane)
         centres_s = [state.position.centre_for(state.position.centre_s + pages * step_s) for pages in (1, -1, 2)]
-        doubtful_s = self._doubtful_centre_s()
-        if doubtful_s is not None:
-            centres_s.insert(0 if state.queue.doubtful_only else 2, doubtful_s)
+        place = 0 if state.queue.doubtful_only else 2
+        centres_s[place:place] = self._doubtful_centres_s()
         swept_s = state.sweep.likely_next_s()
         if swept_s is not None:
             centres_s.insert(0, swept_s)
@@ -160,10 +160,9 @@ class Panes(QWidget):
         centres_s.insert(0, state.position.centre_s)
         self._pictures.prepare([pane.page(centre_s) for centre_s in centres_s for pane in self.shown])
 
-    def _doubtful_centre_s(self) -> float | None:
+    def _doubtful_centres_s(self) -> list[float]:
         state = self._state
         if state.event_queue.is_in_use:
             event = state.event_queue.likely_after(state.selection.event)
-            return centre_for_event(state.position, state.display, event) if event else None
-        epoch = state.epoch_queue.likely_after(state.position.epoch)
-        return None if epoch is None else state.position.centre_of_epoch(epoch)
+            return [centre_for_event(state.position, state.display, event)] if event else []
+        return list(map(state.position.centre_of_epoch, state.epoch_queue.likely_after(state.position.epoch)))
