@@ -1,20 +1,23 @@
 """Time the window beside EDFbrowser and mne-qt-browser, with real keys on a virtual 1920×1080 screen.
 
-python benchmarks/window_speed.py NIGHT.edf [--peers PYTHON] [--large]
+python benchmarks/window_speed.py NIGHT.edf [--peers PYTHON] [--large] [--only MEASURE...] [--checkout FOLDER]
 
 It needs Linux with xvfb, openbox and edfbrowser. PYTHON is an interpreter that has mne-qt-browser.
+With FOLDER, the Sleepviewer in that checkout is timed, so that two versions can be compared.
 """
 
 import argparse
 import os
 import random
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -23,11 +26,9 @@ import numpy as np
 import psutil
 from virtual_screen import Screen
 
-from sleepviewer import open_recording, open_review
-from sleepviewer.core import Event, EventType
+from sleepviewer import open_recording
 from sleepviewer.core.derivations import derive
 from sleepviewer.core.montage import standard_trace
-from sleepviewer.review.manual import Edit
 
 SLEEPVIEWER = Path(sys.executable).with_name("sleepviewer")
 TURNS = 60
@@ -38,6 +39,31 @@ MNE_VIEWER = (
     "import mne, sys; mne.viz.set_browser_backend('qt');"
     "mne.io.read_raw_edf(sys.argv[1]).plot(duration=30, n_channels=20, block=True)"
 )
+# It runs in the version that is timed.
+ADD_EVENTS = """
+import sys, sleepviewer
+from sleepviewer.core import Event, EventType
+from sleepviewer.review.edits import Edit
+with sleepviewer.open_review(sys.argv[1]) as review:
+    types, count = (EventType.LIMB_MOVEMENT, EventType.HYPOPNEA, EventType.AROUSAL), int(sys.argv[2])
+    step_s = (review.recording.duration_s - 10) / count
+    review.apply(Edit("Many events", added=frozenset(Event(at * step_s, 1.0, types[at % 3]) for at in range(count))))
+"""
+# Each is taken in a staged night, between keys that set it up and keys that take that back.
+WINDOW_MEASURES = {
+    "turn": ("Page turn", [], []),
+    "marks": ("Page turn with the waves marked", ["y"], ["y"]),
+    "score": ("Scoring with a key", [], []),
+    "held": ("Arrow key held", [], []),
+    "jump": ("Jump to any epoch", [], []),
+    "tab": ("Passing over an epoch in the queue", ["Tab"], []),
+    "accept": ("Accepting an epoch in the queue", ["q", "Tab"], ["q"]),
+    "correct": ("Correcting an epoch in the queue", ["q", "Tab"], ["q"]),
+    "breathing": ("Page turn in the breathing pass", ["F4", "Home"], ["F2"]),
+    "decide": ("Deciding an event in the queue", ["F4", "Tab"], ["F2"]),
+}
+MEASURES = ("start", "staging", *WINDOW_MEASURES, "events")
+EVENT_COUNTS = (500, 50_000)
 
 
 @contextmanager
@@ -106,32 +132,68 @@ def model_memory_mib(window: psutil.Process) -> float:
         return 1
 
 
-def time_window(night: Path) -> dict[str, list[float]]:
+def wait_for_models(window: psutil.Process) -> None:
+    idle_since = time.monotonic()
+    while time.monotonic() < idle_since + 2:
+        time.sleep(0.2)
+        if model_memory_mib(window):
+            idle_since = time.monotonic()
+
+
+def wait_until_idle(window: psutil.Process) -> None:
+    wait_for_models(window)
+    while window.cpu_percent(0.5) > 10:
+        pass
+
+
+def press(screen: Screen, keys: Sequence[str]) -> None:
+    for key in keys:
+        screen.key(key)
+        time.sleep(0.5)
+
+
+def time_window(night: Path, measures: Sequence[str]) -> Iterator[tuple[str, list[float]]]:
     places = random.Random(0)
     with fresh_screen() as screen:
         window, *_ = open_viewer(screen, [SLEEPVIEWER, night])
-        found = {
-            "Page turn while staging": delays_ms(
-                screen, lambda: screen.key("Right"), go_on=lambda: model_memory_mib(window)
-            )
+        turn = partial(screen.key, "Right")
+        if "staging" in measures:
+            yield "Page turn while staging", delays_ms(screen, turn, go_on=lambda: model_memory_mib(window))
+        wait_until_idle(window)
+        press(screen, ["Home"])
+        timings = {
+            "turn": partial(delays_ms, screen, turn),
+            "marks": partial(delays_ms, screen, turn),
+            "score": partial(delays_ms, screen, lambda: screen.key(places.choice("123"))),
+            "held": partial(delays_ms, screen, turn, held=True),
+            "jump": partial(delays_ms, screen, lambda: screen.click(places.randrange(120, 1640), 60)),
+            "tab": partial(looked_at_delays_ms, screen, ["Tab"]),
+            "accept": partial(looked_at_delays_ms, screen, ["space"]),
+            "correct": partial(looked_at_delays_ms, screen, ["1", "w"]),
+            "breathing": partial(looked_at_delays_ms, screen, ["Right"]),
+            "decide": partial(looked_at_delays_ms, screen, ["space", "x"]),
         }
-        idle_since = time.monotonic()
-        while time.monotonic() < idle_since + 2:
-            time.sleep(0.2)
-            if model_memory_mib(window):
-                idle_since = time.monotonic()
-        screen.key("Home")
-        time.sleep(0.5)
-        found["Page turn"] = delays_ms(screen, lambda: screen.key("Right"))
-        found["Scoring with a key"] = delays_ms(screen, lambda: screen.key(places.choice("123")))
-        found["Arrow key held"] = delays_ms(screen, lambda: screen.key("Right"), held=True)
-        found["Jump to any epoch"] = delays_ms(screen, lambda: screen.click(places.randrange(120, 1640), 60))
-        for key in ("F4", "Home"):
-            screen.key(key)
-        found["Page turn in the breathing pass"] = looked_at_delays_ms(screen, ["Right"])
-        screen.key("Tab")
-        found["Deciding an event in the queue"] = looked_at_delays_ms(screen, ["space", "x"])
-    return found
+        for measure, (name, before, after) in WINDOW_MEASURES.items():
+            if measure in measures:
+                press(screen, before)
+                yield name, timings[measure]()
+                press(screen, after)
+
+
+def add_events(night: Path, count: int) -> None:
+    forget_reviews(night)
+    subprocess.run([sys.executable, "-c", ADD_EVENTS, night, str(count)], cwd=night.parent, check=True)
+
+
+def time_event_keys(night: Path) -> Iterator[tuple[str, list[float]]]:
+    """Add a hypopnea and take it back, in a staged and searched night that is full of a scorer's own events."""
+    for count in EVENT_COUNTS:
+        add_events(night, count)
+        with fresh_screen() as screen:
+            window, *_ = open_viewer(screen, [SLEEPVIEWER, night])
+            screen.click(900, 60)
+            wait_until_idle(window)
+            yield f"An event key with {count:,} events", looked_at_delays_ms(screen, ["h", "BackSpace"])
 
 
 def edfbrowser_montage(night: Path) -> Path:
@@ -165,18 +227,23 @@ def forget_reviews(night: Path) -> None:
         path.unlink()
 
 
-def compare(night: Path, peers: Path | None) -> None:
-    edfbrowser = ["edfbrowser", night, edfbrowser_montage(night)]
+def compare_keys(night: Path, measures: Sequence[str]) -> None:
     with fresh_screen() as screen:
-        open_viewer(screen, edfbrowser)
+        open_viewer(screen, ["edfbrowser", night, edfbrowser_montage(night)])
         their_turn_ms = np.median(delays_ms(screen, lambda: screen.key("Next")))
-    their_start_s, _ = start_figures(edfbrowser)
+    print(f"EDFbrowser: page turn {their_turn_ms:.1f} ms")
+    in_window = time_window(night, measures) if {"staging", *WINDOW_MEASURES}.intersection(measures) else ()
+    for name, delays in chain(in_window, time_event_keys(night) if "events" in measures else ()):
+        median, worst = np.percentile(delays or [np.nan], [50, 95])
+        ratio = median / their_turn_ms
+        print(f"{name}: {median:.1f} ms, {ratio:.2f}×; p95 {worst:.1f} ms; {len(delays)} turns", flush=True)
+
+
+def compare_starts(night: Path, peers: Path | None) -> None:
+    their_start_s, _ = start_figures(["edfbrowser", night, edfbrowser_montage(night)])
     start_s, peak_mib = start_figures([SLEEPVIEWER, night], lambda: forget_reviews(night))
     forget_reviews(night)
-    print(f"EDFbrowser: first page {their_start_s:.2f} s, page turn {their_turn_ms:.1f} ms")
-    for name, delays in time_window(night).items():
-        median, worst = np.percentile(delays, [50, 95])
-        print(f"{name}: {median:.1f} ms, {median / their_turn_ms:.2f}×; p95 {worst:.1f} ms; {len(delays)} turns")
+    print(f"EDFbrowser: first page {their_start_s:.2f} s")
     print(f"First page: {start_s:.2f} s, {start_s / their_start_s:.1f}×; {peak_mib:.0f} MiB")
     if peers:
         mne_s, mne_mib = start_figures([peers, "-c", MNE_VIEWER, night], starts=2)
@@ -193,13 +260,8 @@ def large_nights(night: Path) -> Iterator[tuple[str, Path]]:
     yield "Ten times as long", large
     edfio.Edf(list(edfio.read_edf(night).signals) * 10).write(large)
     yield "Ten times the channels", large
-    forget_reviews(large)
     shutil.copy(night, large)
-    with open_review(large) as review:
-        onsets_s = np.linspace(0, review.recording.duration_s - 10, 20_000).tolist()
-        review.apply(
-            Edit("Many events", added=frozenset(Event(at_s, 1.0, EventType.LIMB_MOVEMENT) for at_s in onsets_s))
-        )
+    add_events(large, 20_000)
     yield "20,000 events", large
 
 
@@ -218,11 +280,20 @@ def main() -> None:
     parser.add_argument("night", type=Path, help="a plain EDF recording of a whole night")
     parser.add_argument("--peers", type=Path, help="a Python that has mne-qt-browser")
     parser.add_argument("--large", action="store_true", help="also at ten times the size, which takes 3 GB of disk")
+    parser.add_argument("--only", nargs="+", choices=MEASURES, default=MEASURES, help="take only these measures")
+    parser.add_argument("--checkout", type=Path, metavar="FOLDER", help="time the Sleepviewer that lies there")
     arguments = parser.parse_args()
+    if arguments.checkout:
+        if not (arguments.checkout / "sleepviewer").is_dir():
+            parser.error(f"{arguments.checkout} is no checkout of Sleepviewer")
+        os.environ["PYTHONPATH"] = str(arguments.checkout.absolute())
     with tempfile.TemporaryDirectory() as folder:
         os.environ["SLEEPVIEWER_HOME"] = folder
         night = Path(shutil.copyfile(arguments.night, Path(folder) / "night.edf"))
-        compare(night, arguments.peers)
+        if "start" in arguments.only:
+            compare_starts(night, arguments.peers)
+        if set(arguments.only) != {"start"}:
+            compare_keys(night, arguments.only)
         if arguments.large:
             time_large(night)
 

@@ -55,6 +55,7 @@ def merged_events(
     """
     doubles = rivals(offered, imported) if _follows_stages(detections) else {}
     offered = [one for place, one in enumerate(offered) if place not in doubles or one.type is EventType.PLMS]
+    offered.sort(key=lambda event: (event.probability or 0, event.reason))  # for those that tie in time
     events = sorted([*own, *new_suggestions([*imported, *offered], own)], key=event_order)
     rejected, miss = Status.REJECTED, Status.POSSIBLE_MISS
     return CurrentEvents(

@@ -81,7 +81,10 @@ def means_within(values: NDArray[Any], spans: Integers) -> Floats:
 def medians_around(values: Floats, spans: Integers, rate_hz: int = RATE_HZ) -> Floats:
     """Return the median of the ten seconds around each span, from values at `rate_hz`."""
     times_s = spans.mean(axis=1, keepdims=True) / RATE_HZ + _AROUND_S
-    return np.median(values[(times_s * rate_hz).astype(np.intp).clip(0, len(values) - 1)], axis=1)
+    # np.median loads numpy.ma, which the first page has no time for. A NaN is sorted last.
+    ordered = np.sort(values[(times_s * rate_hz).astype(np.intp).clip(0, len(values) - 1)], axis=1)
+    medians = (ordered[:, (len(_AROUND_S) - 1) // 2] + ordered[:, len(_AROUND_S) // 2]) / 2
+    return np.where(np.isnan(ordered[:, -1]), np.nan, medians)
 
 
 def extremes_within(values: Floats, spans: Integers) -> tuple[Floats, Floats]:

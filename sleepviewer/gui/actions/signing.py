@@ -11,7 +11,6 @@ from sleepviewer.gui.commands import SEPARATOR, Command, Submenu
 from sleepviewer.gui.context import Context
 from sleepviewer.gui.reports import start_writing
 from sleepviewer.gui.threads import BackgroundJob
-from sleepviewer.report.formats import NIGHT_FORMATS, descriptions
 from sleepviewer.review import event_edits
 from sleepviewer.viewing.passes import PASS_NAMES, toggle_pass
 
@@ -26,6 +25,7 @@ def _is_complete(context: Context, which: Pass) -> bool:
 
 def write_report(context: Context) -> None:
     from sleepviewer.report import night
+    from sleepviewer.report.formats import NIGHT_FORMATS, descriptions
 
     recording, review = context.state.recording, context.review
     proposal = recording.path.with_name(f"{recording.path.stem}_report{'' if review.signed else '_unsigned'}.pdf")
