@@ -97,9 +97,10 @@ def encoder_graph(kind: str) -> bytes:
 
 def gru_graph(unit_count: int) -> bytes:
     """The weights are inputs, so one graph serves every layer of its size."""
-    axis_counts = {"rows": 3, "input_weight": 3, "state_weight": 3, "biases": 2}
+    axis_counts = {"rows": 3, "input_weight": 3, "state_weight": 3, "biases": 2, "first_state": 3}
     graph = Graph({name: [None] * count for name, count in axis_counts.items()}, {})
-    states = graph.apply("GRU", *axis_counts, hidden_size=unit_count, direction="bidirectional", linear_before_reset=1)
+    *operands, first_state = axis_counts
+    states = graph.apply("GRU", *operands, "", first_state, hidden_size=unit_count, linear_before_reset=1)
     return graph.file_content(states)
 
 

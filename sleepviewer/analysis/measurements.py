@@ -60,8 +60,10 @@ def one_sensor_estimate(recording: Recording, timeline: Timeline, monitor: Monit
     valid = timeline.valid_flow[timeline.between_lights] if timeline.between_lights.any() else timeline.valid_flow
     if valid.mean() >= 0.5:
         return None
-    from sleepviewer.detection.one_sensor.minutes import apnea_minutes
+    from sleepviewer.detection.one_sensor.minutes import LEAST_MINUTES_FOR_INDEX, apnea_minutes
 
+    if recording.duration_s < 60 * LEAST_MINUTES_FOR_INDEX:
+        return None
     found = apnea_minutes(DetectorInput(recording, timeline.signals, timeline.scoring), monitor)
     return found.estimate if found else None
 

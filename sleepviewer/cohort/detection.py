@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
@@ -111,7 +112,9 @@ def _detected(
     if given:
         scoring = counted_scoring(given, analysis, job.options)
     else:
-        staged = _staged(NightAnalysis(corrected_recording(recording), job.lab), job, monitor.part(0, 0.5))
+        with ThreadPoolExecutor(1) as beside:
+            beside.submit(analysis.prepare_to_detect)  # if it fails, so does `detect`, with the same reason
+            staged = _staged(NightAnalysis(corrected_recording(recording), job.lab), job, monitor.part(0, 0.5))
         scoring = with_night_details(staged, recording)
     scoring = analysis.settled(replace(scoring, signature=None), job.choice)
     found = analysis.detect(scoring, monitor=monitor.part(0 if given else 0.5, 0.9 if job.gives_waves else 1))

@@ -1,5 +1,7 @@
 """Heartbeats from an ECG of any rate, gain and polarity. sleepecg finds them; this prepares and checks the signal."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from sleepviewer.core import SILENT, Flags, Floats, Integers, Monitor
@@ -32,6 +34,13 @@ def find_heartbeats(samples: Floats, rate_hz: float, monitor: Monitor = SILENT) 
     return np.concatenate(blocks)
 
 
+def load_beat_finder() -> Callable[[Floats, float], Integers]:
+    """Return sleepecg's detector, which takes half a second to import."""
+    from sleepecg.heartbeats import detect_heartbeats
+
+    return detect_heartbeats
+
+
 def _beats_in(samples: Floats, rate_hz: float) -> Floats:
     present = np.isfinite(samples)
     if present.sum() < 2 * _STRETCH_S * rate_hz:
@@ -55,8 +64,7 @@ def _beats_in(samples: Floats, rate_hz: float) -> Floats:
 
 def _detected(ecg: Floats, rate_hz: float, clear: Flags) -> Integers:
     """After a pop or a burst of noise, the detector can stay deaf for good. Start it afresh wherever it fell silent."""
-    from sleepecg.heartbeats import detect_heartbeats
-
+    detect_heartbeats = load_beat_finder()
     found = [np.empty(0, int)]
     spans = [(int(start), int(stop)) for start, stop in runs(clear)]
     while spans:

@@ -15,6 +15,7 @@ from sleepviewer.models.layers import linear, min_max_scaled
 from sleepviewer.models.probabilities import sigmoid, softmax
 
 WINDOW_EPOCHS = 64
+_WINDOWS_AT_ONCE = 48
 
 
 class LstmSteps(NamedTuple):
@@ -74,8 +75,8 @@ class Cascade:
         scaled = scaled_inputs(inputs, self.weights["low"], self.weights["high"])
         length = min(WINDOW_EPOCHS, len(inputs))
         starts = np.unique([*range(0, len(inputs) - length, WINDOW_EPOCHS // 2), len(inputs) - length])
-        epochs = np.arange(length)[:, None] + starts
-        outputs = np.concatenate(self.run_windows(scaled[epochs]), axis=-1)
+        batches = np.array_split(np.arange(length)[:, None] + starts, len(starts) // _WINDOWS_AT_ONCE + 1, axis=1)
+        outputs = np.hstack([np.concatenate(self.run_windows(scaled[epochs]), axis=-1) for epochs in batches])
         # Windows overlap, and each counts most in its middle, where it has context on both sides.
         taper = np.hanning(length + 2)[1:-1, None]
         sums, shares = np.zeros((len(inputs), outputs.shape[-1])), np.zeros((len(inputs), 1))

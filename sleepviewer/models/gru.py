@@ -9,6 +9,8 @@ import numpy as np
 from sleepviewer.core import Floats
 from sleepviewer.models.graphs import Network
 
+_STEPS_AT_ONCE = 512  # so that memory does not grow with the sequence
+
 
 class GruCell(NamedTuple):
     """One direction's arrays, as torch lays them out."""
@@ -21,19 +23,28 @@ class GruCell(NamedTuple):
 
 class BidirectionalGru:
     def __init__(self, forward: GruCell, backward: GruCell) -> None:
-        input_weight, state_weight, *biases = map(_in_onnx_order, zip(forward, backward, strict=True))
-        self._arrays = input_weight, state_weight, np.hstack(biases)
-        self._network = _network(state_weight.shape[-1])
+        self._forward, self._backward = _in_onnx_order(forward), _in_onnx_order(backward)
+        self._unit_count = forward.state_weight.shape[1]
 
     def __call__(self, rows: Floats) -> Floats:
         """Return the forward and the backward state side by side, for each row."""
-        return self._network(rows[:, None], *self._arrays).reshape(len(rows), -1)
+        states = np.empty((len(rows), 2, self._unit_count), np.float32)
+        self._run(self._forward, rows, states[:, 0])
+        self._run(self._backward, rows[::-1], states[::-1, 1])
+        return states.reshape(len(rows), -1)
+
+    def _run(self, arrays: Sequence[Floats], rows: Floats, states: Floats) -> None:
+        state = np.zeros(self._unit_count, np.float32)
+        for first in range(0, len(rows), _STEPS_AT_ONCE):
+            part = slice(first, first + _STEPS_AT_ONCE)
+            states[part] = _network(self._unit_count)(rows[part, None], *arrays, state[None, None])[:, 0, 0]
+            state = states[part][-1]
 
 
-def _in_onnx_order(directions: Sequence[Floats]) -> Floats:
-    gates = [np.split(array, 3) for array in directions]
-    joined = np.concatenate([gate for reset, keep, new in gates for gate in (keep, reset, new)])
-    return joined.reshape(2, *directions[0].shape)
+def _in_onnx_order(cell: GruCell) -> list[Floats]:
+    gates = (np.split(array, 3) for array in cell)
+    input_weight, state_weight, *biases = (np.concatenate([keep, reset, new])[None] for reset, keep, new in gates)
+    return [input_weight, state_weight, np.hstack(biases)]
 
 
 @cache

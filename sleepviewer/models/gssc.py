@@ -18,6 +18,7 @@ NAME = "GSSC 0.0.9"
 SAMPLES_PER_EPOCH = 2560
 BAND_HZ = (0.3, 30.0)
 ENCODED_VALUES = 1280
+EPOCHS_AT_ONCE = 256  # for the layers that take each epoch alone, so that their memory does not grow with the night
 LEAK = 0.2
 NORM_EPSILON = 1e-5
 _MIXED_VALUES = 512
@@ -73,13 +74,15 @@ class Gssc:
     def read(self, mixed: Floats, monitor: Monitor = SILENT) -> Reading:
         """Stage a night from what `mix` made of its epochs."""
         decision = self._epoch["dec_net"]["net"]
-        epoch_logits = _linear(_rectified(_dense(mixed, decision)), decision["Conv Decoder"])
+        parts = [slice(first, first + EPOCHS_AT_ONCE) for first in range(0, len(mixed), EPOCHS_AT_ONCE)]
+        epoch_logits = [_linear(_rectified(_dense(mixed[part], decision)), decision["Conv Decoder"]) for part in parts]
         state = mixed
         for layer in self._recurrent_layers:
             monitor.step(0)
             state = layer(state)
-        state = _activated(state, self._night["norm"])
-        return Reading(epoch_logits, _linear(state, self._night["fc"]), state)
+        for part in parts:
+            state[part] = _activated(state[part], self._night["norm"])
+        return Reading(np.vstack(epoch_logits), _linear(state, self._night["fc"]), state)
 
     def mix(self, eeg: Floats, eog: Floats | None = None) -> Floats:
         """Join an encoded EEG and EOG. The EOG is NaN in the epochs that have to do without it."""

@@ -39,6 +39,6 @@ def _smoothed(rows: Floats) -> Floats:
 
 def _principal(rows: Floats) -> Floats:
     """Return the first principal components, scaled to a total variance of one."""
-    centred = (rows - rows.mean(axis=0)).astype(np.float32)
+    centred = (rows - rows.mean(axis=0)).astype(np.float32, copy=False)
     components = centred @ np.linalg.eigh(centred.T @ centred).eigenvectors[:, -_COMPONENTS:]
     return components / (np.sqrt(components.var(axis=0).sum()) + 1e-6)

@@ -1,5 +1,7 @@
 """Spectral features of each epoch of one EEG channel, in the columns of the public Sleep-EDF feature files."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pywt
 from numpy.lib.stride_tricks import sliding_window_view
@@ -33,10 +35,9 @@ def channel_features(samples_uv: Floats, keep_scale: bool = False) -> Floats:
 
     The recipe adds a fixed constant to its powers, which would distort the entropies of a weak signal.
     """
-    blocks = _blocks(without_baseline(samples_uv))
-    spreads_uv = np.concatenate([np.sqrt(np.einsum("ij,ij->i", block, block) / EPOCH_SAMPLES) for block in blocks])
+    spreads_uv = np.concatenate([_spreads(block) for block in without_baseline(samples_uv)])
     gain = 1 if keep_scale or not (spreads_uv > 0).any() else _USUAL_SPREAD_UV / np.median(spreads_uv[spreads_uv > 0])
-    return np.concatenate([epoch_features(block * gain) for block in blocks])
+    return np.concatenate([epoch_features(block * gain) for block in without_baseline(samples_uv)])
 
 
 def band_powers(samples_uv: Floats) -> dict[str, Floats]:
@@ -46,19 +47,20 @@ def band_powers(samples_uv: Floats) -> dict[str, Floats]:
     return dict(zip(_SHOWN_BANDS_HZ, np.hstack(powers), strict=True))
 
 
-def without_baseline(samples_uv: Floats) -> Floats:
-    """Take out the offset and slow drift, which the amplifiers of Sleep-EDF did not pass but many others do."""
-    stretches = _whole_epochs(samples_uv).reshape(-1, _BASELINE_S * RATE_HZ)
-    means = stretches.mean(axis=1)
-    if len(means) < 2:
-        return stretches.ravel()
+def without_baseline(samples_uv: Floats) -> Iterator[Floats]:
+    """Yield blocks of epochs without the offset and slow drift, which Sleep-EDF's amplifiers did not pass."""
+    stretches = _whole_epochs(samples_uv).reshape(-1, EPOCH_S // _BASELINE_S, _BASELINE_S * RATE_HZ)
+    means = stretches.mean(axis=2, keepdims=True)
     # A straight line through each stretch's mean, with the slope that its neighbours show.
-    slopes = np.nan_to_num(np.gradient(means))
-    ramp = np.linspace(-0.5, 0.5, stretches.shape[1], dtype=np.float32)
-    centred = slopes[:, None] * -ramp
-    centred -= means[:, None]
-    centred += stretches
-    return centred.ravel()
+    slopes = np.nan_to_num(np.gradient(means.ravel())).reshape(means.shape) if len(means) else means
+    ramp = np.linspace(-0.5, 0.5, stretches.shape[2], dtype=np.float32)
+    for first in range(0, max(len(stretches), 1), _EPOCHS_AT_ONCE):
+        block = slice(first, first + _EPOCHS_AT_ONCE)
+        yield (stretches[block] - means[block] - slopes[block] * ramp).reshape(-1, EPOCH_SAMPLES)
+
+
+def _spreads(epochs: Floats) -> Floats:
+    return np.sqrt(np.einsum("ij,ij->i", epochs, epochs) / EPOCH_SAMPLES)
 
 
 def _whole_epochs(samples: Floats) -> Floats:

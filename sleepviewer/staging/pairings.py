@@ -12,11 +12,10 @@ import numpy as np
 
 from sleepviewer.core import Flags, Floats, Integers
 from sleepviewer.core.threads import Team
-from sleepviewer.models.gssc import ENCODED_VALUES, Gssc, Reading
+from sleepviewer.models.gssc import ENCODED_VALUES, EPOCHS_AT_ONCE, Gssc, Reading
 from sleepviewer.models.gssc_encoder import Encoder
 from sleepviewer.staging.traces import SignalPiece, StagingSignal, unbroken_stretches
 
-_EPOCHS_AT_ONCE = 256
 # EEG alone is a safeguard against a misleading EOG, but sees less.
 _WEIGHT_WITHOUT_EOG = 0.5
 # A second opinion goes to the most doubtful share of the night, to at least so many epochs, and to all unsure ones.
@@ -86,9 +85,9 @@ class Pairings:
             for stretch in self._stretches:
                 rows = stretch.start + np.flatnonzero(eeg.used[stretch])
                 if len(rows):
-                    parts = np.array_split(rows, len(rows) // _EPOCHS_AT_ONCE + 1)
+                    parts = np.array_split(rows, len(rows) // EPOCHS_AT_ONCE + 1)
                     readings.append(self._gssc.read(np.vstack([mixed(part) for part in parts]), self._team.monitor))
-            reading = Reading(*map(np.concatenate, zip(*readings, strict=True)))
+            reading = Reading(*map(np.concatenate, zip(*readings, strict=True))) if readings[1:] else readings[0]
             return Pairing(reading, eeg.used, 1 if eog else _WEIGHT_WITHOUT_EOG)
 
         self.results.append(self._team.submit(read))

@@ -33,7 +33,7 @@ def in_the_window(qtbot, monkeypatch, path):
     """Return the figures that the window shows, and the review that it leaves."""
     technician = Technician(qtbot, monkeypatch, path, {})
     try:
-        technician.wait(lambda: technician.review.detections)
+        technician.wait(lambda: technician.review.detections and not technician.review.detections.is_first_look)
         background = technician.services.analysis
         key = f"{technician.review.study.index_name.lower()}_supine"
         technician.wait(lambda: any(one.key == key and one.value is not None for one in background.figures))

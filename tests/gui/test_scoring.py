@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from sleepviewer.analysis.lab import StudyChoice
-from sleepviewer.core import Lights, Status, StudyType
+from sleepviewer.core import Lights, Pass, Status, StudyType
 from sleepviewer.gui.commands import commands_in
 from sleepviewer.gui.menus import MENUS
 from sleepviewer.gui.side.suggestion import suggestion_notes
@@ -203,7 +203,7 @@ def test_an_unreviewed_export_is_announced_first_and_named_so(staged, night_path
 def test_the_night_is_staged_and_searched_in_the_background_and_not_again(technician, night_path):
     at = technician(night_path, stage_on_opening=True, detect_after_staging=True)
     at.press("Right", "Right", "U")
-    at.wait(lambda: at.review.detections or at.services.analysis.failures)
+    at.wait(lambda: at.review.was_searched(Pass.AROUSALS) or at.services.analysis.failures)
     assert at.review.is_staged and at.review.stages[2] == "U" and not at.services.analysis.failures
     assert any(event.status == Status.SUGGESTED for event in at.review.events)
     stages = at.review.stages

@@ -123,7 +123,7 @@ def test_a_severe_night_is_signed_in_under_300_keys_and_clicks(technician, tmp_p
     assert counts == pytest.approx({Pass.BREATHING: 500, Pass.AROUSALS: 400, Pass.LIMBS: 300}, rel=0.1)
     save_settings(Settings(scorer=NAME))
     at = technician(path)
-    at.wait(lambda: at.review.is_staged and at.services.analysis.intervals)
+    at.wait(lambda: at.review.is_staged and "ari" in at.services.analysis.intervals)
     scorer = Scorer(at, truth)
 
     scorer.stage()

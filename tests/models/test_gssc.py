@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sleepviewer.core import Cancelled, ModelError, Monitor
-from sleepviewer.models import gssc_weights
+from sleepviewer.models import gru, gssc_weights
 from sleepviewer.models.gssc import SAMPLES_PER_EPOCH, load_gssc
 from sleepviewer.models.probabilities import softmax
 
@@ -55,3 +55,11 @@ def test_damaged_weights_are_refused(damage, tmp_path, monkeypatch):
     monkeypatch.setattr(gssc_weights, "files", lambda package: tmp_path)
     with pytest.raises(ModelError, match="reinstall gssc"):
         gssc_weights.read_network("gru.pt")
+
+
+def test_a_gru_carries_its_state_from_one_part_of_a_night_to_the_next(monkeypatch):
+    gssc = load_gssc()
+    mixed = gssc.mix(gssc.encode_eeg(EEG))
+    whole = gssc.read(mixed).night_logits
+    monkeypatch.setattr(gru, "_STEPS_AT_ONCE", 4)
+    assert gssc.read(mixed).night_logits == pytest.approx(whole, abs=1e-4)

@@ -24,10 +24,10 @@ def test_a_sine_has_its_power_in_its_band(band, hz):
 def test_a_missing_sample_costs_only_its_own_epoch():
     samples = np.sin(2 * np.pi * 10 * TIME_S)
     samples[EPOCH_SAMPLES + 5] = np.nan
-    missing = np.isnan(epoch_features(without_baseline(samples)))
+    missing = np.isnan(epoch_features(np.vstack([*without_baseline(samples)])))
     assert missing.all(axis=1).tolist() == missing.any(axis=1).tolist() == [False, True, False, False]
 
 
 def test_offset_and_drift_go_and_slow_waves_stay():
     waves = 50 * np.cos(2 * np.pi * TIME_S)
-    np.testing.assert_allclose(without_baseline(waves + 20_000 + 3 * TIME_S), waves, atol=0.1)
+    np.testing.assert_allclose(np.vstack([*without_baseline(waves + 20_000 + 3 * TIME_S)]).ravel(), waves, atol=0.1)
