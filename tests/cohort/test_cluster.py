@@ -1,6 +1,5 @@
 """A real scheduler and two workers, all on the loopback address."""
 
-import ctypes
 import json
 import os
 import signal
@@ -21,10 +20,11 @@ from sleepviewer.cohort.run import run_cohort
 from sleepviewer.core import SleepviewerError
 from tests.cohort.jobs import CopyJob, write_inputs
 from tests.recordings import write_edf
+from tests.wine import IS_WINE
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
-if sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version"):
+if IS_WINE:
     pytest.skip("dask waits for ever for the coarse ticks of Windows' clock, which Wine lacks", allow_module_level=True)
 
 

@@ -20,6 +20,7 @@ from sleepviewer.report.night import write_report
 from sleepviewer.review.settings import Settings, save_settings
 from tests.indices.nights import every, night
 from tests.report.pages import LAB, write_scoring_report
+from tests.wine import IS_WINE
 
 SIGNED = night(
     "W*4 N2*100 R*20",
@@ -138,6 +139,7 @@ def test_every_pdf_page_has_the_patient_and_its_number(tmp_path):
     assert "Sleep lab" in pages[0] and "2025-01-03 10:00, ab: lights" in pages[-1]
 
 
+@pytest.mark.skipif(IS_WINE, reason="Qt's own platform for Windows aborts in Wine 8")
 def test_a_pdf_needs_no_display(tmp_path):
     (tmp_path / "night.txt").write_text("W\nN2\nR\n")
     environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name and "QT_" not in name}
