@@ -7,6 +7,7 @@ the detectors that we have, which is the fastest way to use it; --pipeline times
 """
 
 import argparse
+import os
 import resource
 import statistics
 import subprocess
@@ -14,6 +15,7 @@ import sys
 import time
 from pathlib import Path
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # psgscoring loads ONNX Runtime
 POSITION_CODES = ((1, "Supine"), (2, "Left"), (3, "Right"), (4, "Prone"))
 
 
@@ -61,8 +63,6 @@ def psgscoring_detectors(path: Path) -> int:
 
 
 def psgscoring_pipeline(path: Path) -> int:
-    import os
-
     import mne
     import psgscoring
 

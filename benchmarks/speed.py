@@ -19,6 +19,7 @@ def main() -> None:
     given = parser.parse_args()
     benchmarks = {
         "window_speed": [given.night, "--peers", given.peers, "--large"],
+        "opening_speed": [given.night],
         "staging_speed": [given.night, "--yasa-python", given.peers],
         "detection_speed": [given.night],
         "agreement_speed": [given.scorers],

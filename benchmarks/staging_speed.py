@@ -1,12 +1,13 @@
-"""Time `sleepviewer stage` against YASA and GSSC's own code, each as a whole process. Needs Linux.
+"""Time `stage` against YASA and GSSC's own code, and `detect` against YASA and psgscoring. Needs Linux.
 
 Usage: python benchmarks/staging_speed.py NIGHT.edf --yasa-python PYTHON [--runs 3] [--skip-gssc]
 
-PYTHON is the interpreter of an environment that has `yasa`. GSSC runs once, since it takes minutes.
+PYTHON is the interpreter of an environment that has `yasa`. Each is a whole process. GSSC runs once, since it takes minutes.
 """
 
 import argparse
 import os
+import shlex
 import statistics
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from typing import NamedTuple
 from sleepviewer import open_recording
 from sleepviewer.core import Kind
 
+PROJECT = Path(__file__).parents[1]
 YASA = """
 import sys, mne, yasa
 path, eeg, eog = sys.argv[1:]
@@ -44,7 +46,7 @@ class Cost(NamedTuple):
 def cost_of(command: list[str]) -> Cost:
     with tempfile.TemporaryFile() as log:
         start = time.perf_counter()
-        _, status, usage = os.wait4(subprocess.Popen(command, stdout=log, stderr=log).pid, 0)
+        _, status, usage = os.wait4(subprocess.Popen(command, stdout=log, stderr=log, cwd=PROJECT).pid, 0)
         wall_s = time.perf_counter() - start
         if status:
             log.seek(0)
@@ -65,7 +67,7 @@ def compare(title: str, ours: list[str], peer: str, theirs: list[str], runs: int
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("night")
+    parser.add_argument("night", type=os.path.abspath)
     parser.add_argument("--yasa-python", required=True)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--skip-gssc", action="store_true")
@@ -78,6 +80,11 @@ def main() -> None:
         yasa = [arguments.yasa_python, "-c", YASA, arguments.night, central, eog[0]]
         one_pair = [*stage, "--eeg", central, "--eog", eog[0]]
         compare("One EEG and one EOG", one_pair, "YASA", yasa, arguments.runs, arguments.runs)
+        events = Path(folder, "events.edf")
+        detect = [sys.executable, "-m", "sleepviewer", "detect", arguments.night, "-o", str(events)]
+        psgscoring = [sys.executable, "-m", "benchmarks.detection_speed", arguments.night]
+        both = ["sh", "-c", f"{shlex.join(yasa)} && {shlex.join(psgscoring)} --only psgscoring_detectors"]
+        compare("Staging and all detection", detect, "The two", both, arguments.runs, arguments.runs)
         if not arguments.skip_gssc:
             gssc = [sys.executable, "-c", GSSC, arguments.night, ",".join(eeg), ",".join(eog)]
             compare(f"Full montage of {len(eeg)} EEG and {len(eog)} EOG", stage, "GSSC", gssc, arguments.runs, 1)

@@ -35,8 +35,8 @@ def in_the_window(qtbot, monkeypatch, path):
     try:
         technician.wait(lambda: technician.review.detections and not technician.review.detections.is_first_look)
         background = technician.services.analysis
-        key = f"{technician.review.study.index_name.lower()}_supine"
-        technician.wait(lambda: any(one.key == key and one.value is not None for one in background.figures))
+        late = {f"{technician.review.study.index_name.lower()}_supine", "cheyne_stokes_min"}
+        technician.wait(lambda: late <= {one.key for one in background.figures if one.value is not None})
         shown = {one.key: one.value for one in background.figures}
     finally:
         technician.leave()
