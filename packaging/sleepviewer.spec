@@ -45,9 +45,13 @@ def is_system_library(entry):
     return kind == "BINARY" and "site-packages" not in source and not name.startswith("libpython")
 
 
+def is_left_out(entry):
+    return any(name in entry[0] for name in LEFT_OUT_LIBRARIES)
+
+
 def without_desktop_copy(binaries):
-    """Drop those, and the system's libraries that only they need."""
-    kept = [entry for entry in binaries if not any(name in entry[0] for name in LEFT_OUT_LIBRARIES)]
+    """Drop the libraries that are left out, and the system's libraries that only they need."""
+    kept = [entry for entry in binaries if not is_left_out(entry)]
     own = [entry[1] for entry in kept if entry[2] != "SYMLINK" and not is_system_library(entry)]
     needed = {name for source in own for name, _ in get_imports(source)}
     return [entry for entry in kept if not is_system_library(entry) or entry[0] in needed]
@@ -84,6 +88,7 @@ analysis = Analysis(
 )
 if sys.platform == "linux":
     analysis.binaries = without_desktop_copy(analysis.binaries)
+    analysis.datas = [entry for entry in analysis.datas if not is_left_out(entry)]  # the links to them
 
 owners = packages_distributions()
 tops = {Path(name).parts[0].split(".")[0] for name, _, _ in (*analysis.pure, *analysis.binaries)} | {"psgscoring"}
