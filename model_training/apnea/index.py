@@ -61,7 +61,7 @@ def _row(title: str, results: Results) -> str:
 
 
 def print_results(scored: list[IndexNight], labelled: list[IndexNight], ecg: list[IndexNight]) -> None:
-    """Print the constants, and the tables of docs/one-sensor.md."""
+    """Print the constants, and the tables of docs/accuracy.md and benchmarks/README.md."""
     print(f"SPO2_FIT = {fitted([scored, labelled])}\nECG_FIT = {fitted([ecg])}\n")
     results = left_out([scored, labelled])
     print("| Night | Scored | Network alone | Share | Estimate | Interval |")

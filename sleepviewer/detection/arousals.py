@@ -35,7 +35,8 @@ _BLIND_MARGIN_S = 5
 _PIECE_S, _MARGIN_S = 240, 8
 # By the number of inputs that are lacking. With zeros in their place the network stays precise, but answers lower.
 _WORKING_POINTS = np.array([THRESHOLD, 0.22, 0.16])
-_SLOPES = np.array([1.1, 1.0, 0.8])  # of a scorer's log-odds against the network's: see docs/detection.md
+# Of a scorer's log-odds against the network's: see resources/models/graphs/README.md.
+_SLOPES = np.array([1.1, 1.0, 0.8])
 _FAINTEST = THRESHOLD / 4  # of a possible miss
 _SUREST = 0.95
 _EDGE = 0.6  # of its level, where a possible miss begins and ends

@@ -51,7 +51,7 @@ CONFLICT_NAMES = {
 # A spindle is too easily missed for its absence to be clear evidence.
 CLEAR_CONFLICTS = (Conflict.TOO_MANY_SLOW_WAVES, Conflict.TOO_FEW_SLOW_WAVES, Conflict.CHIN_TONE_IN_R)
 # How often a suggestion in conflict is wrong. The first and the last are rounded up from the counts in
-# docs/learning.md. The others are judgements, as there were too few to count.
+# docs/accuracy.md. The others are judgements, as there were too few to count.
 CONFLICT_ERROR_SHARES = {
     Conflict.TOO_MANY_SLOW_WAVES: 0.3,
     Conflict.TOO_FEW_SLOW_WAVES: 0.5,

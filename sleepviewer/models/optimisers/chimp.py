@@ -1,4 +1,8 @@
-"""The chimp optimiser of EDLCOA-ESC, equations 11 to 18. docs/training.md says how they are read."""
+"""The chimp optimiser of EDLCOA-ESC, equations 11 to 18.
+
+The four leaders are the best points so far. The paper does not name its chaotic map, so it is the logistic map. Nor
+does it give the curves of f, so f is 2.5 × (1 − progress^p), with p of 1/4, 1/3, 1/2 and 1 for the four leaders.
+"""
 
 import numpy as np
 

@@ -1,4 +1,10 @@
-"""The competitive multi-verse optimiser of CMVODL-SSC. docs/training.md says how its equation 5 is read."""
+"""The competitive multi-verse optimiser of CMVODL-SSC.
+
+The paper's equation 5 is garbled, and is read so. With the chance WEP, a coordinate of the loser moves by a random step
+of up to TDR, towards the winner and towards the mean; otherwise it takes the winner's value. The step has a random
+sign, and one coordinate always moves. WEP and TDR are not defined, so WEP rises from 0.2 to 1 and TDR is
+1 − progress^(1/6).
+"""
 
 import numpy as np
 
