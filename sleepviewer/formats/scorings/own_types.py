@@ -3,6 +3,7 @@
 import re
 
 from sleepviewer.core import EventType, SleepviewerError
+from sleepviewer.core.events import WAVE_EVENTS
 from sleepviewer.formats.scorings.codes import is_stage_label
 from sleepviewer.formats.scorings.escapes import PLACEHOLDERS
 from sleepviewer.formats.scorings.vocabulary import meaning_of
@@ -19,7 +20,8 @@ def checked_name(text: str) -> str:
     if len(name) > _LONGEST_NAME or not name.isprintable() or not any(map(str.isalpha, name)):
         raise SleepviewerError(f"An event type needs a name of 1 to {_LONGEST_NAME} letters, not {name[:60]!r}")
     meaning = meaning_of(name)
-    if meaning:
+    # Waves count in no index, so a lab's own spindles, marked its own way, can stand beside them.
+    if meaning and meaning not in WAVE_EVENTS:
         raise SleepviewerError(f"{name!r} already means {str(meaning)!r} in a scoring; choose another name")
     return name
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from sleepviewer.core import Event, EventType, Lights, Scoring, SleepviewerError, Stage, Status
 from sleepviewer.detection.merging import rivals
+from sleepviewer.formats.scorings.answers import Answers
 from sleepviewer.formats.scorings.own_types import checked_name
 from sleepviewer.formats.scorings.reading import read_scoring
 from sleepviewer.formats.scorings.writing import write_scoring
@@ -98,3 +99,9 @@ def test_a_name_that_means_something_else_is_refused(name):
 
 def test_only_events_of_one_name_are_rivals():
     assert rivals([own("Leak"), own("Talking")], [own("Talking", 12)]) == {1: own("Talking", 12)}
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_a_lab_may_keep_its_own_type_for_a_wave(tmp_path, ending):
+    assert Answers(["SP=Lab event: Spindle"]).to("SP").own_type == "Spindle"
+    assert_comes_back([checked_name("Spindle"), checked_name("K-complex")], tmp_path / f"night{ending}")
