@@ -123,7 +123,8 @@ def _detected(
         scoring, found, [event for event in reviewed if event.status is Status.REJECTED]
     )
     if job.gives_waves:
-        scoring = with_wave_events(scoring, analysis.waves(scoring.rules, monitor=monitor.part(0.9, 1)))
+        waves = analysis.waves(scoring.rules, monitor=monitor.part(0.9, 1))
+        scoring = with_wave_events(scoring, waves, recording.duration_s)
     notices = [*recording.notices, *scoring.notices, *found.notices]
     if by_minute and not found.minutes:
         notices.append("Every minute's probability is unknown: the estimate needs SpO2 or an ECG that works")

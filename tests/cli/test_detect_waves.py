@@ -6,13 +6,16 @@ from collections import Counter
 import pytest
 
 from sleepviewer import open_review
+from sleepviewer.core import Rules, Scoring
 from sleepviewer.core.events import WAVE_EVENTS
+from sleepviewer.detection.waves.events import with_wave_events
+from sleepviewer.detection.waves.find import find_waves
 from sleepviewer.formats.recordings import open_recording
 from sleepviewer.formats.scorings.reading import read_scoring
 from sleepviewer.review.importing import import_scoring
 from sleepviewer.viewing.event_list import WAVES_FILTER, EventList
 from tests.detection.test_waves import background, placed, saccade, spindle
-from tests.recordings import sine, write_edf
+from tests.recordings import memory_recording, sine, write_edf
 
 EXPECTED = {"Sleep spindle": 2, "K-complex": 1, "Rapid eye movement": 1}
 
@@ -53,3 +56,17 @@ def test_they_are_pending_nowhere_and_stay_out_of_the_list(run, night):
         assert not any(event.type in WAVE_EVENTS for event in listing.events)
         listing.set_filter(WAVES_FILTER)
         assert Counter(event.type for event in listing.events) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("duration_s", "expected"),
+    [
+        (20, ["Waves were not looked for: the recording is shorter than an epoch"]),
+        (115, ["Waves were not looked for in the last 25 s, which are less than an epoch"]),
+        (120, []),
+    ],
+)
+def test_what_fills_no_epoch_does_not_pass_for_free_of_waves(duration_s, expected):
+    recording = memory_recording({"C4-M1": (100, background(duration_s=duration_s))})
+    notices = with_wave_events(Scoring(), find_waves(recording, Rules()), recording.duration_s).notices
+    assert [notice for notice in notices if not notice.startswith("Rapid eye movement")] == expected

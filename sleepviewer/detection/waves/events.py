@@ -15,12 +15,15 @@ _EVENT_TYPES = {
 _DECIMALS = 3
 
 
-def with_wave_events(scoring: Scoring, waves: Waves) -> Scoring:
+def with_wave_events(scoring: Scoring, waves: Waves, recorded_s: float) -> Scoring:
     """Return a scoring with an event for each wave, and a notice for what could not be measured.
 
     No spindle or K-complex is given where a person scored W. An automatic stage removes none: it may be wrong, and
     those very waves would show it.
     """
+    if recorded_s < EPOCH_S:
+        notice = "Waves were not looked for: the recording is shorter than an epoch"
+        return replace(scoring, notices=(*scoring.notices, notice))
     awake = {at for at, stage in enumerate(scoring.stages) if stage is Stage.W and scoring.statuses[at].by_person}
     found, notices = [], []
     for kind, event_type in _EVENT_TYPES.items():
@@ -36,5 +39,8 @@ def with_wave_events(scoring: Scoring, waves: Waves) -> Scoring:
             if kind is WaveKind.RAPID_EYE_MOVEMENT or epoch not in awake:
                 duration_s = round(stop_s - start_s, _DECIMALS)
                 found.append(Event(start_s, duration_s, event_type, track.channel_at(epoch), Status.SUGGESTED))
+    rest_s = int(recorded_s % EPOCH_S)
+    if rest_s and waves.tracks:
+        notices.append(f"Waves were not looked for in the last {rest_s} s, which are less than an epoch")
     events = sorted([*scoring.events, *new_suggestions(found, scoring.events)], key=event_order)
     return replace(scoring, events=tuple(events), notices=(*scoring.notices, *notices))
