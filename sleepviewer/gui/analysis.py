@@ -233,11 +233,13 @@ class BackgroundAnalysis(QObject):
             self.detect()
 
     def _find_waves_if_due(self) -> None:
-        """Find waves that staging has not brought: to mark them, or since the rule for slow waves has changed."""
+        """Find waves that staging has not brought: to mark them, after a change of their rule, or in an old review."""
         state, review = self._state, self._state.review
-        is_wanted = state.display.shows_wave_marks or (review.prediction and review.prediction.waves)
         is_under_way = "staging" in self._jobs or "waves" in self._jobs or "waves" in self.failures
-        if state.waves or review.blind or not is_wanted or is_under_way or not self._begun:
+        if state.waves or review.blind or is_under_way or not self._begun:
+            return
+        is_kept_staged = review.is_staged and self._takes_suggestions and own_settings().stage_on_opening
+        if not (state.display.shows_wave_marks or (review.prediction and review.prediction.waves) or is_kept_staged):
             return
 
         def take(waves: Waves) -> None:

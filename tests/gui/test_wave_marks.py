@@ -2,14 +2,17 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
+from sleepviewer import open_review
 from sleepviewer.core import Stage
 from sleepviewer.core.waves import WaveKind
 from sleepviewer.gui.traces.pane import TracePane
 from sleepviewer.gui.traces.wave_marks import wave_marks
+from sleepviewer.review import edits
 from sleepviewer.review.saved import saved_documents
 from sleepviewer.viewing.display import Display
-from tests.predictions import prediction_of
+from tests.predictions import prediction_of, slow_waves_of
 
 
 def upper_page(at_work):
@@ -54,3 +57,23 @@ def test_a_signed_review_shows_waves_and_stays_as_signed(at_night):
     at_night.press("Y")
     at_night.wait(lambda: at_night.state.waves)
     assert upper_page(at_night).waves.tracks and review.signed and review.revision == revision
+
+
+def test_the_waves_follow_the_rule_though_it_changes_again_during_the_search(at_night):
+    review = at_night.review
+    count = review.recording.epoch_count
+    review.set_prediction(replace(prediction_of([Stage.N2] * count), waves=slow_waves_of([0] * count)))
+    for least_uv in (60, 40):
+        review.apply(edits.set_study(review, "Rules", rules=replace(review.study.rules, slow_wave_uv=least_uv)))
+        assert not review.waves and "waves" in at_night.services.jobs
+    at_night.wait(lambda: "waves" not in at_night.services.jobs)
+    assert review.prediction.waves.slow_wave_uv == 40 and review.waves.tracks[WaveKind.SLOW_WAVE].seconds().any()
+
+
+def test_a_review_that_was_staged_without_waves_gets_them_on_opening(technician, night_path):
+    with open_review(night_path, "ab") as review:
+        review.set_prediction(prediction_of([Stage.N2] * review.recording.epoch_count))
+        review.set_stage(3, "N1")
+    at = technician(night_path, stage_on_opening=True)
+    at.wait(lambda: "waves" not in at.services.jobs)
+    assert at.review.waves and at.review.prediction.model == "test model" and at.review.stages[3] == "N1"
