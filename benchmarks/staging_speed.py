@@ -1,8 +1,8 @@
-"""Time `stage` against YASA and GSSC's own code, and `detect` against YASA and psgscoring. Needs Linux.
+"""Time `stage` against YASA and GSSC's own code, and `detect` against YASA and psgscoring, as processes. Needs Linux.
 
 Usage: python benchmarks/staging_speed.py NIGHT.edf --yasa-python PYTHON [--runs 3] [--skip-gssc]
 
-PYTHON is the interpreter of an environment that has `yasa`. Each is a whole process. GSSC runs once, since it takes minutes.
+PYTHON is the interpreter of an environment that has `yasa`. GSSC runs once, since it takes minutes.
 """
 
 import argparse
