@@ -71,7 +71,7 @@ class EventIndex:
 
     def picked(self, flags: Flags) -> list[Event]:
         """Return the flagged events."""
-        events: list[Event] = self._events[flags].tolist()
+        events: list[Event] = self._events.take(flags.nonzero()[0]).tolist()
         return events
 
     def walk(self, flags: Flags, direction: int = 1) -> Iterator[Event]:

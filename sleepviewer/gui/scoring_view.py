@@ -32,8 +32,8 @@ class ScoringView(QWidget):
         self.services = ReviewServices(state, self)
         analysis = self.services.analysis
         self.banners = Banners()
+        self.panes = Panes(state)  # first to hear of a turn, so that the traces wait for no other view
         self.overview = Overview(state, partial(night_tracks, state, analysis))
-        self.panes = Panes(state)
         self.side = SidePanel(state, analysis)
         self.reading: ReadingPanel | None = None
         self.video: VideoPanel | None = None

@@ -127,7 +127,7 @@ class TestQueue:
         first = selected(at)
         second = next(one for one in at.review.events if one.probability and one.onset_s > first.onset_s)
         at.press("Space")
-        assert selected(at) == second
+        assert selected(at).onset_s == second.onset_s  # learning may have moved its probability
 
     def test_space_never_takes_a_stage_for_an_event_or_the_reverse(self, at_night):
         at = at_night

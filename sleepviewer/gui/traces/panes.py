@@ -35,6 +35,7 @@ class Panes(QWidget):
         super().__init__()
         self._state = state
         self._pictures = Pictures(state.recording, self)
+        self._centre_s = state.position.centre_s
         self._expected_s: float | None = None
         self.header, self.reasons = EpochHeader(state), ReasonLine(state)
         self.upper_pane, self.lower_pane = (TracePane(state, pane, self._pictures) for pane in ("upper", "lower"))
@@ -111,12 +112,14 @@ class Panes(QWidget):
             view.update()
 
     def _turn(self) -> None:
-        self._expected_s = None
+        has_moved = self._centre_s != self._state.position.centre_s
+        self._centre_s, self._expected_s = self._state.position.centre_s, None
         self._pictures.pause()
         time.sleep(_GIVE_WAY_S)
         self._redraw()
-        # Painted at once, each page is seen even when keys come faster than Qt would paint.
-        self.header.repaint()
+        if has_moved:
+            # Painted at once, each page is seen even when keys come faster than Qt would paint.
+            self.header.repaint()
 
     def _arrange(self) -> None:
         weights = [sum(lane.height for lane in pane.lanes) for pane in (self.upper_pane, self.lower_pane)]

@@ -1,6 +1,6 @@
 """What speaks for the two likeliest stages of the current epoch."""
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -21,7 +21,9 @@ class ReasonLine(QWidget):
         self._state = state
         self.setFixedHeight(_HEIGHT_PX)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        follow(self, state.position.moved, self.update)
+        self._updating = QTimer(self, singleShot=True, interval=0)  # the traces go to the screen first
+        self._updating.timeout.connect(self.update)
+        follow(self, state.position.moved, self._updating.start)
         follow(self, state.review_changed, self._review_changed)
 
     @property
@@ -31,7 +33,7 @@ class ReasonLine(QWidget):
 
     def _review_changed(self, change: Change) -> None:
         if not change & Change.LEARNED:  # it would flicker a moment after each key
-            self.update()
+            self._updating.start()
 
     def paintEvent(self, _: QPaintEvent) -> None:
         review, epoch, theme = self._state.review, self._state.position.epoch, theme_of(self._state.display)
