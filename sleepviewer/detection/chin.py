@@ -1,4 +1,8 @@
-"""Where the chin EMG is above the level of atonia, in any stage."""
+"""Where the chin EMG is above the level of atonia, in any stage.
+
+The atonic level is that of the quietest epochs within 90 minutes. Heartbeats in the chin are left out; without an
+ECG, so are bursts under 0.25 s.
+"""
 
 import numpy as np
 from scipy import ndimage

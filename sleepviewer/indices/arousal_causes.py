@@ -1,4 +1,7 @@
-"""What each arousal goes with: a breathing event, or else a limb movement, or else nothing that was scored."""
+"""What each arousal goes with: a breathing event, or else a limb movement, or else nothing that was scored.
+
+Every cause needs scored breathing, and airflow for half the sleep. The last two also need scored limbs.
+"""
 
 from dataclasses import replace
 

@@ -1,4 +1,7 @@
-"""Yes, no or not assessed for each arrhythmia. Nothing here reads a rhythm: only a person answers."""
+"""Yes, no or not assessed for each arrhythmia. Nothing here reads a rhythm: only a person answers.
+
+A marked event means yes. A no needs an ECG that works for half the recording.
+"""
 
 from collections.abc import Iterable, Iterator
 

@@ -1,4 +1,9 @@
-"""Which breathing events are long enough to count, and what else the children's rules ask of them."""
+"""Which breathing events are long enough to count, and what else the children's rules ask of them.
+
+The AASM manual was not at hand. The two breaths and the classes follow a review's table in the Journal of the
+American Board of Family Medicine; central apneas and the infant's pulse, the Pediagogy podcast's teaching notes.
+Infants get no class because healthy newborns have a mean AHI of 14.9 (Daftary 2019).
+"""
 
 from collections.abc import Iterator
 

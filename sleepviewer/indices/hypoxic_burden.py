@@ -1,4 +1,9 @@
-"""The hypoxic burden (Azarbarzin 2019): the area of the falls in SpO2 that go with breathing events."""
+"""The hypoxic burden (Azarbarzin 2019): the area of the falls in SpO2 that go with breathing events.
+
+SpO2 is averaged around the events' ends, and the peaks on each side of that curve's nadir give the patient's window.
+The window for a flat curve is Sleepviewer's choice. An event's baseline is the highest SpO2 in the 100 s before its
+end. The sum is divided by the time with valid SpO2, and is n/a where that is under half.
+"""
 
 from typing import NamedTuple
 

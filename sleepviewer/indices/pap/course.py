@@ -1,4 +1,9 @@
-"""The settings through a night: the technician's entries, then the pressure channels, then the night's notes."""
+"""The settings through a night: the technician's entries, then the pressure channels, then the night's notes.
+
+Each part of a setting comes from the first of these that gives it. The channels give each epoch's median, in steps
+of 0.5 cmH2O, or of 1 where that would make over 14 levels. A note that is a plan, a denial or a question changes
+nothing, and after one on ASV or APAP the pressure is known only from a channel.
+"""
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby

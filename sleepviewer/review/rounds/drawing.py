@@ -1,4 +1,8 @@
-"""Drawing a round's samples at random from a folder of nights."""
+"""Drawing a round's samples at random from a folder of nights.
+
+Overnight studies with EEG are drawn, first those that also have breathing and leg sensors. A sample without the
+sensors for a pass is left out of that row of the results.
+"""
 
 import datetime as dt
 import random
