@@ -43,7 +43,7 @@ def _declared(
         bool, _option("--same-patient", "Use a scoring that names another patient or night, without its signature.")
     ] = False,
     scorer: Annotated[
-        str, _option("--scorer", "Whose saved review, or whose rows of a table, to use. The default is the latest.")
+        str, _option("--scorer", "Whose review, or rows of a table, to use. By default the signed or the latest.")
     ] = "",
 ) -> None:
     """Its signature declares the options."""
