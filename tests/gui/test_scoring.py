@@ -249,7 +249,10 @@ heavy |= {"sleepviewer.indices.timeline", "sleepviewer.detection.adapting", "sle
 print(*heavy.intersection(sys.modules))
 window.close()
 """
-    assert subprocess.run([sys.executable, "-c", script, night_path], capture_output=True, check=True).stdout == b"\n"
+    assert (
+        subprocess.run([sys.executable, "-c", script, night_path], capture_output=True, check=True).stdout.strip()
+        == b""
+    )
 
 
 def test_the_page_under_the_pointer_in_the_overview_is_drawn_before_the_click(at_night, monkeypatch):
