@@ -8,9 +8,8 @@ from msgspec import structs
 
 from sleepviewer import __version__
 from sleepviewer.analysis.measurements import automatic_odi, ecg_heart_rate, one_sensor_estimate
-from sleepviewer.core import NIGHT_NOTES, Monitor, Pass, Recording, Scoring, Status, Study
+from sleepviewer.core import Monitor, Pass, Recording, Scoring, Status, Study
 from sleepviewer.core.estimate import OneSensorEstimate
-from sleepviewer.core.events import WAVE_EVENTS
 from sleepviewer.core.interpretation import Interpretation
 from sleepviewer.core.recording import study_key
 from sleepviewer.core.summary import StudySummary
@@ -59,10 +58,8 @@ class NightResults:
 
     @property
     def event_statuses(self) -> list[Status]:
-        """Those of the scored and the suggested events. The night staff's comments and marks are nobody's scoring."""
-        events = [event for event in self.scoring.events if event.type not in WAVE_EVENTS]
-        automatic = (Status.SUGGESTED, Status.ACCEPTED_RANGE)
-        return [event.status for event in events if event.type not in NIGHT_NOTES or event.status in automatic]
+        """Those of the scored and the suggested events."""
+        return [event.status for event in self.scoring.events if event.counts_in_review]
 
     @property
     def study(self) -> Study:

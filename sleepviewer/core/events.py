@@ -117,6 +117,12 @@ class Event(Struct, frozen=True, omit_defaults=True):
         return self.status is Status.SUGGESTED and self.type in WAVE_EVENTS
 
     @property
+    def counts_in_review(self) -> bool:
+        """Whether it is among the events reviewed or still to be. The night staff's notes are nobody's scoring."""
+        is_automatic = self.status in (Status.SUGGESTED, Status.ACCEPTED_RANGE)
+        return self.type not in WAVE_EVENTS and (is_automatic or self.type not in NIGHT_NOTES)
+
+    @property
     def awaits_review(self) -> bool:
         """Whether it is a suggestion that keeps a scoring from being fully reviewed."""
         return self.status is Status.SUGGESTED and self.type not in WAVE_EVENTS

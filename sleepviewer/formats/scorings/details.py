@@ -128,11 +128,11 @@ def review_summary(scoring: Scoring) -> str:
     unscored = scoring.stages.count(None)
     if unscored and scoring.study_type is not StudyType.HOME:
         parts.append(f"{unscored} of {len(scoring.stages)} epochs not scored")
-    events = [event for event in scoring.events if not event.is_detected_wave]
+    events = [event for event in scoring.events if event.counts_in_review]
     suggested = sum(event.awaits_review for event in events)
     if events:
         parts.append(f"{len(events) - suggested} of {len(events)} events reviewed")
-    at_once = sum(event.status is Status.ACCEPTED_RANGE for event in scoring.events)
+    at_once = sum(event.status is Status.ACCEPTED_RANGE for event in events)
     if at_once:
         parts.append(f"{at_once} of them accepted at once")
     if suggested:
