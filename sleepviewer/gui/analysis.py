@@ -105,6 +105,7 @@ class BackgroundAnalysis(QObject):
 
         def take(prediction: Prediction, *, first_look: bool = False) -> None:
             if not review.read_only:
+                self._state.fresh.expect_stages()
                 review.set_prediction(prediction, keep_shown=not anew, first_look=first_look)
             if not first_look:
                 self._detect_if_due()
@@ -124,6 +125,7 @@ class BackgroundAnalysis(QObject):
 
         def take(detections: Detections) -> None:
             if not state.review.read_only:
+                state.fresh.expect_events()
                 state.review.set_detections(detections)
 
         self._clear_failure("detection")
@@ -271,6 +273,7 @@ class BackgroundAnalysis(QObject):
 
         def take(found: Detections) -> None:
             if self._takes_suggestions and not review.detections and Pass.BREATHING in found.passes:
+                self._state.fresh.expect_events()
                 review.set_detections(found)
 
         if has_flow and self._detection_is_due and self._is_waiting_for_models and not review.detections:

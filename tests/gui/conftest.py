@@ -28,6 +28,7 @@ def night_path(simulated, tmp_path):
 def technician(qtbot, monkeypatch):
     """Return a function that opens a window. No model runs unless the settings say so."""
     save_settings(Settings(scorer="ab", stage_on_opening=False, detect_after_staging=False))
+    monkeypatch.setattr(fresh, "_ARRIVAL_S", 0)  # a test presses its key the moment that a model is done
     threads, at_work = set(threading.enumerate()), []
 
     def start(path=None, **settings):

@@ -86,6 +86,8 @@ def _type_key(context: Context, event_type: EventType) -> None:
         event_queue.accept(context, selected.type if keeps_subtype else event_type)
     elif selected and is_alike and selected.type != event_type:
         retype(context, event_type)
+    elif not selected and context.state.event_queue.is_in_use and context.state.fresh.were_events_replaced:
+        context.say(event_queue.JUST_CHANGED)
     elif not (
         selected
         and selected.type == event_type

@@ -81,6 +81,8 @@ def _accept_stage(context: Context) -> None:
     stage = state.review.stage_of(state.position.epoch) if state.position.on_whole_epoch else None
     if is_settled:
         _advance(context)
+    elif state.fresh.is_stage_new(state.position.epoch):
+        context.say(event_queue.JUST_CHANGED)
     elif stage:
         score(context, stage)
     else:

@@ -70,8 +70,14 @@ class AcceptRangeDialog(Form):
         self._describe()
 
     def confirm(self) -> None:
+        edit = self._edit()
+        if len(edit.decisions) != self._count:
+            self._describe()
+            raise SleepviewerError(
+                "More of the night has been staged meanwhile. Look at the new count, and accept again"
+            )
         self.context.state.selection.start_range(None)
-        self.context.review.apply(self._edit())
+        self.context.review.apply(edit)
 
     def _edit(self) -> Edit:
         review = self.context.review
@@ -80,9 +86,9 @@ class AcceptRangeDialog(Form):
         )
 
     def _describe(self) -> None:
-        count = len(self._edit().decisions)
+        self._count = len(self._edit().decisions)
         self._outcome.setText(
-            f"This accepts {count} suggestions and changes no decision. "
+            f"This accepts {self._count} suggestions and changes no decision. "
             "Exports and the report say that they were accepted as a range, not one by one."
         )
-        self.go.setEnabled(count > 0)
+        self.go.setEnabled(self._count > 0)
