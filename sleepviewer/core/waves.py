@@ -20,6 +20,11 @@ class WaveKind(StrEnum):
     ALPHA = "alpha"
     LOW_CHIN_TONE = "low chin tone"
 
+    @property
+    def measure(self) -> str:
+        """What is measured to find it. "Low chin tone: not measured" would read as a finding."""
+        return "chin tone" if self is WaveKind.LOW_CHIN_TONE else self.value
+
 
 class WaveTrack(Struct, frozen=True, eq=False):
     """All waves of one kind."""

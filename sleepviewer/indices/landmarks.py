@@ -12,6 +12,8 @@ def night_landmarks(sleep: SleepSummary) -> Iterator[tuple[str, int]]:
     if sleep.first_rem is not None:
         yield "The first R epoch", sleep.first_rem
     if sleep.last_sleep is not None:
-        for epoch in (sleep.last_sleep, sleep.last_sleep + 1):
-            if epoch in sleep.epochs:
-                yield "The final awakening", epoch
+        if sleep.last_sleep + 1 in sleep.epochs:
+            yield "The final awakening", sleep.last_sleep
+            yield "The final awakening", sleep.last_sleep + 1
+        else:
+            yield "The last epoch of sleep", sleep.last_sleep

@@ -22,11 +22,13 @@ def stopping_advice(review: Review) -> StoppingAdvice:
     left = errors_left(review)
     if review.blind or left is None:
         return StoppingAdvice(False, "")
+    if review.has_first_look:
+        return StoppingAdvice(False, "These are first suggestions; staging is not finished.")
     unstaged = [epoch for epoch in review.counted_epochs if review.stage_of(epoch) is None]
     if unstaged:
         return StoppingAdvice(False, f"Go on: {counted(len(unstaged), 'epoch')} without a stage.", unstaged[0])
     if not errors_are_few(review, left):
-        return StoppingAdvice(False, "Go on: too many errors are left.", most_doubtful(review))
+        return StoppingAdvice(False, "Go on: too many are probably wrong.", most_doubtful(review, in_ranges=True))
     conflicts = waiting_conflicts(review)
     if conflicts:
         return StoppingAdvice(False, f"Nearly done: {counted(len(conflicts), 'rule conflict')} to see.", min(conflicts))
@@ -36,7 +38,7 @@ def stopping_advice(review: Review) -> StoppingAdvice:
     for epoch in review.spot_checks:
         if epoch not in seen and epoch in review.counted_epochs:
             return StoppingAdvice(False, "Nearly done: finish the spot check.", epoch)
-    return StoppingAdvice(True, "You can stop: few errors are left, and the landmarks were seen.")
+    return StoppingAdvice(True, "You can stop: few are probably wrong, and you saw the key epochs.")
 
 
 def draw_spot_check(review: Review) -> None:

@@ -7,10 +7,12 @@ import numpy as np
 from sleepviewer.core import MODEL_STAGES, Stage
 from sleepviewer.review.review import Review
 
+NOT_MEASURED = "its signs were not measured"
+
 
 class StageReason(NamedTuple):
     stage: Stage
-    text: str  # empty where none of the stage's signs could be measured
+    text: str
 
 
 def likeliest_stages(review: Review, epoch: int) -> list[Stage]:
@@ -27,11 +29,12 @@ def likeliest_stages(review: Review, epoch: int) -> list[Stage]:
 
 
 def stage_reasons(review: Review, epoch: int) -> list[StageReason]:
-    """Return the `likeliest_stages`, each with its signs."""
+    """Return the `likeliest_stages`, each with its signs. There are none until the waves have been looked for."""
     rules = review.suggestions.rules
-    return (
-        [StageReason(stage, rules.reasons(epoch, stage)) for stage in likeliest_stages(review, epoch)] if rules else []
-    )
+    if not rules or not (review.prediction and review.prediction.waves):
+        return []
+    stages = likeliest_stages(review, epoch)
+    return [StageReason(stage, rules.reasons(epoch, stage) or NOT_MEASURED) for stage in stages]
 
 
 def conflict_at(review: Review, epoch: int) -> str:

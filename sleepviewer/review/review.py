@@ -76,10 +76,15 @@ class Review(SignableReview):
         return waves if waves and waves.follow(self.study.rules) else None
 
     @property
+    def has_first_look(self) -> bool:
+        """Whether the suggested stages are early ones, which the full staging will replace."""
+        return self._record.first_look
+
+    @property
     def is_staged(self) -> bool:
         """Whether the model has had its say on every epoch between the lights."""
         model = self.suggestions.model
-        return bool(model and not self._record.first_look and all(model.first_answer[at] for at in self.counted_epochs))
+        return bool(model and not self.has_first_look and all(model.first_answer[at] for at in self.counted_epochs))
 
     @property
     def spot_checks(self) -> tuple[int, ...]:

@@ -22,16 +22,20 @@ _STRETCH_BONUS = 1.8
 _TOSS_UP = 0.6  # an epoch of less confidence does not wait behind the landmarks
 
 
-def most_doubtful(review: ReviewState, skip: Collection[int] = (), near: int | None = None) -> int | None:
+def most_doubtful(
+    review: ReviewState, skip: Collection[int] = (), near: int | None = None, *, in_ranges: bool = False
+) -> int | None:
     """Return the undecided epoch between the lights that is most worth a look, by what has been learned so far.
 
-    Epochs around `near`, which is the latest decision unless given, come sooner.
+    Epochs around `near`, which is the latest decision unless given, come sooner. With `in_ranges`, those accepted
+    without a look are offered too.
     """
     from sleepviewer.review.rule_conflicts import waiting_conflicts
     from sleepviewer.staging.stage_rules import CONFLICT_ERROR_SHARES
 
     suggestions, decisions = review.suggestions, review.manual.decisions
-    waiting = [epoch for epoch in review.counted_epochs if epoch not in decisions and epoch not in skip]
+    done = review.manual.looked_at if in_ranges else decisions
+    waiting = [epoch for epoch in review.counted_epochs if epoch not in done and epoch not in skip]
     if review.study.type.has_naps:
         for _, epoch in unseen_landmarks(review):
             if epoch in waiting:

@@ -193,73 +193,101 @@ class StageRules:
         return ", ".join(filter(None, signs[stage](epoch)))
 
     def _signs_of_wake(self, epoch: int) -> list[str]:
-        alpha_s, aroused_s = self._alpha_s[epoch], self._aroused_s(epoch)
-        signs = []
-        if alpha_s >= _LEAST_ALPHA_S:
-            signs.append(f"alpha for {alpha_s:.0f} s")
-        if aroused_s >= _HALF_EPOCH_S:
-            signs.append(f"aroused for {aroused_s:.0f} s")
-        if self._chin_tone[epoch] >= _HIGH_CHIN_TONE:
-            signs += ["high chin tone", self._counted(WaveKind.RAPID_EYE_MOVEMENT, epoch)]
-        return signs or [self._little_alpha(epoch)]
+        aroused_s, chin_tone = self._aroused_s(epoch), self._chin_tone[epoch]
+        signs = [
+            self._alpha(epoch) if self._alpha_s[epoch] >= _LEAST_ALPHA_S else "",
+            f"arousal for {aroused_s:.0f} s" if aroused_s >= _HALF_EPOCH_S else "",
+            "high chin tone" if chin_tone >= _HIGH_CHIN_TONE else "",
+            "" if chin_tone < _LOW_CHIN_TONE else self._counted(WaveKind.RAPID_EYE_MOVEMENT, epoch),
+        ]
+        return signs if any(signs) else [self._alpha(epoch)]
 
     def _signs_of_n1(self, epoch: int) -> list[str]:
-        start_s, stop_s = epoch * EPOCH_S, (epoch + 1) * EPOCH_S
-        arousal_s = self._last_arousal_s(start_s - EPOCH_S, stop_s)
+        start_s, middle_s, stop_s = _times_s(epoch)
+        # After an arousal in the second half, most of the epoch is still what it was.
+        arousals = self._arousals_within(start_s - EPOCH_S, middle_s)
         signs = [self._counted(WaveKind.SLOW_EYE_MOVEMENT, epoch)]
-        if arousal_s is not None:
+        if epoch and self._alpha_s[epoch - 1] > _HALF_EPOCH_S >= self._alpha_s[epoch]:
+            signs.append(f"alpha falls to {self._alpha_s[epoch]:.0f} s")
+        if arousals:
+            arousal_s, end_s = arousals[-1]
             signs.append(f"arousal {_when(arousal_s, epoch)}")
-            if self._has_no_n2_wave(arousal_s, stop_s):
+            later = [(wave_s, kind) for wave_s, kind in self._n2_waves(end_s, middle_s) if wave_s >= end_s]
+            if later:
+                signs.append(f"but a {later[0][1]} {_when(later[0][0], epoch)}")
+            elif self._has_no_n2_wave(arousal_s, stop_s):
                 signs.append("no spindle or K-complex since")
         elif self._has_no_n2_wave(start_s - _HALF_EPOCH_S, stop_s):
             signs.append("no spindle or K-complex")
-        if epoch and self._alpha_s[epoch - 1] > _HALF_EPOCH_S >= self._alpha_s[epoch]:
-            signs.append(f"alpha falls to {self._alpha_s[epoch]:.0f} s")
-        return signs if any(signs) else [self._little_alpha(epoch)]
+        if self._alpha_s[epoch] > _HALF_EPOCH_S:
+            return [*signs, f"but {self._alpha(epoch)}"]
+        return signs if any(signs) else [self._alpha(epoch)]
 
     def _signs_of_n2(self, epoch: int) -> list[str]:
-        start_s, stop_s = epoch * EPOCH_S, (epoch + 1) * EPOCH_S
-        # A wave in the second half begins N2 only with the next epoch, so an earlier one says more.
-        deciding = self._n2_waves(start_s - _HALF_EPOCH_S, start_s + _HALF_EPOCH_S)
-        found = deciding or self._n2_waves(start_s, stop_s)[:1] or self._n2_waves(start_s - _LOOK_BACK_S, start_s)
-        if not found:
+        start_s, middle_s, stop_s = _times_s(epoch)
+        waves = self._n2_waves(start_s - _LOOK_BACK_S, stop_s)
+        if not waves:
+            how_long = f"for {_LOOK_BACK_S // 60} min" if start_s >= _LOOK_BACK_S else "yet"
             is_bare = self._has_no_n2_wave(start_s - _LOOK_BACK_S, stop_s)
-            return [f"no spindle or K-complex for {_LOOK_BACK_S // 60} min" if is_bare else ""]
-        wave_s, kind = found[-1]
-        arousal_s = self._last_arousal_s(wave_s, stop_s)
+            return [f"no spindle or K-complex {how_long}" if is_bare else ""]
+        # A wave in the second half begins N2 only with the next epoch, and one in an arousal may be an artefact.
+        in_time = [wave for wave in waves if wave[0] < middle_s]
+        clear = [wave for wave in in_time if not self._arousals_within(wave[0], wave[0])]
+        wave_s, kind = (clear or in_time or waves[:1])[-1]
         signs = [f"{kind} {_when(wave_s, epoch)}"]
-        if arousal_s is not None:
-            signs.append(f"but an arousal {_when(arousal_s, epoch)}" if arousal_s > wave_s else "but in an arousal")
+        if not in_time:
+            return [*signs, "but only in the second half"]
+        if not clear:
+            return [*signs, "but in an arousal"]
+        arousals_s = [arousal_s for arousal_s, _ in self._arousals_within(wave_s, stop_s)]
+        ending_s = [arousal_s for arousal_s in arousals_s if arousal_s < middle_s]
+        if ending_s:
+            signs.append(f"but an arousal {_when(ending_s[-1], epoch)}")
         elif self.arousals.were_sought and self._was_measured(kind, wave_s, stop_s):
-            signs.append("no arousal since")
+            signs.append(f"no arousal until {int(arousals_s[0] - start_s)} s" if arousals_s else "no arousal since")
         return signs
 
     def _signs_of_n3(self, epoch: int) -> list[str]:
         seconds = self._slow_waves_s[epoch]
         if np.isnan(seconds):
             return []
-        track = self._tracks[WaveKind.SLOW_WAVE]
-        site = f" on {track.channel}" if track.is_stand_in else ""
+        site = self._site(WaveKind.SLOW_WAVE, epoch)
         if round(seconds, 1) >= N3_SLOW_WAVES_S:
             return [f"slow waves for {seconds:.1f} s{site}"]
         return [f"slow waves for only {seconds:.1f} s{site}" if seconds else f"no slow waves{site}"]
 
     def _signs_of_r(self, epoch: int) -> list[str]:
+        start_s, _, stop_s = _times_s(epoch)
+        are_eyes_still = self._counts[WaveKind.RAPID_EYE_MOVEMENT][epoch] == 0
         signs = [self._counted(WaveKind.RAPID_EYE_MOVEMENT, epoch)]
+        if are_eyes_still:  # R goes on without them
+            earlier_s = self._tracks[WaveKind.RAPID_EYE_MOVEMENT].within(start_s - _LOOK_BACK_S, start_s)[:, 0]
+            signs = [f"rapid eye movement {_when(earlier_s[-1], epoch)}" if len(earlier_s) else ""]
+        against = ["no rapid eye movement"] if are_eyes_still and not any(signs) else []
         if self._chin_tone[epoch] < _LOW_CHIN_TONE:
             signs.append("low chin tone")
-        if self._counts[WaveKind.RAPID_EYE_MOVEMENT][epoch] == 0:
-            signs.append("no rapid eye movement")
-        elif self._has_no_n2_wave(epoch * EPOCH_S, (epoch + 1) * EPOCH_S):
+        if not against and self._has_no_n2_wave(start_s, stop_s):
             signs.append("no spindle or K-complex")
         if self._chin_tone[epoch] >= _HIGH_CHIN_TONE:
-            signs.append("but high chin tone" if any(signs) else "chin tone is high")
-        return signs
+            against.append("chin tone is high")
+        return [*signs, *(f"but {sign}" if any(signs) else sign for sign in against)]
 
-    def _little_alpha(self, epoch: int) -> str:
-        if self._alpha_s[epoch] == 0:
-            return "no alpha"
-        return f"alpha for only {self._alpha_s[epoch]:.0f} s" if self._alpha_s[epoch] <= _HALF_EPOCH_S else ""
+    def _alpha(self, epoch: int) -> str:
+        """Wake by alpha takes more than half of the epoch."""
+        seconds = self._alpha_s[epoch]
+        if np.isnan(seconds):
+            return ""
+        site = self._site(WaveKind.ALPHA, epoch)
+        if seconds == 0:
+            return f"no alpha{site}"
+        only = "" if seconds > _HALF_EPOCH_S else "only "
+        return f"alpha for {only}{max(seconds, 1):.0f} s{site}"
+
+    def _site(self, kind: WaveKind, epoch: int) -> str:
+        """Name the channel where it is not the usual one, since less may show there."""
+        track = self._tracks[kind]
+        channel = track.channel_at(epoch)
+        return f" on {channel}" if track.is_stand_in or channel != track.channel else ""
 
     def _counted(self, kind: WaveKind, epoch: int) -> str:
         count = self._counts[kind][epoch]
@@ -280,11 +308,11 @@ class StageRules:
         epochs = slice(max(int(start_s // EPOCH_S), 0), int(stop_s // EPOCH_S))
         return kind in self._tracks and bool(self._tracks[kind].measured[epochs].all())
 
-    def _last_arousal_s(self, start_s: float, stop_s: float) -> float | None:
-        """Return the start of the last arousal that touches a stretch."""
+    def _arousals_within(self, start_s: float, stop_s: float) -> list[list[float]]:
+        """Return the start and the stop of each arousal that touches a stretch."""
         spans_s = self.arousals.spans_s
-        starts_s = spans_s[(spans_s[:, 1] > start_s) & (spans_s[:, 0] < stop_s), 0]
-        return float(starts_s[-1]) if len(starts_s) else None
+        found: list[list[float]] = spans_s[(spans_s[:, 1] > start_s) & (spans_s[:, 0] < stop_s)].tolist()
+        return found
 
     def _aroused_s(self, epoch: int) -> float:
         return float(np.diff(self.arousals.spans_s.clip(epoch * EPOCH_S, (epoch + 1) * EPOCH_S)).sum())
@@ -295,6 +323,11 @@ def _log_likelihoods(is_shown: Flags, is_measured: Flags, usual: tuple[float, ..
     weights = np.nan_to_num(probabilities) * is_measured[:, None]
     shares = (weights[is_shown].sum(axis=0) + _USUAL_EPOCHS * np.array(usual)) / (weights.sum(axis=0) + _USUAL_EPOCHS)
     return np.log(np.where(is_shown[:, None], shares, 1 - shares)) * is_measured[:, None]
+
+
+def _times_s(epoch: int) -> tuple[float, float, float]:
+    """Return an epoch's start, middle and stop."""
+    return epoch * EPOCH_S, epoch * EPOCH_S + _HALF_EPOCH_S, (epoch + 1) * EPOCH_S
 
 
 def _when(time_s: float, epoch: int) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from sleepviewer.core import Status
 from sleepviewer.review import edits
 from sleepviewer.review.manual import Edit
 from sleepviewer.review.review import Review
@@ -131,12 +132,31 @@ class EpochQueue:
         slip = self._take_possible_slip(left)
         if slip is not None:
             return slip
+        undecided = self._most_doubtful(skip, left)
+        return self._unseen(skip, left) if self._must_reopen_ranges() else undecided
+
+    def _most_doubtful(self, skip: set[int], left: int) -> int | None:
+        review = self._review
         plan = self.plan_from(left)
         if not plan or plan.following is None:
             return review.next_doubtful(skip, near=left)
         if plan.lesson:
             review.set_adapted(*plan.lesson)
         return plan.following
+
+    def _must_reopen_ranges(self) -> bool:
+        """What was accepted without a look comes up for as long as the advice is to go on."""
+        from sleepviewer.review.assurance import stopping_advice
+
+        review = self._review
+        has_ranges = any(decision.status is Status.ACCEPTED_RANGE for decision in review.manual.decisions.values())
+        return has_ranges and not review.read_only and stopping_advice(review).epoch is not None
+
+    def _unseen(self, skip: set[int], left: int) -> int | None:
+        review = self._review
+        seen, counted = review.manual.looked_at, review.counted_epochs
+        drawn = (epoch for epoch in review.spot_checks if epoch in counted and epoch not in seen and epoch not in skip)
+        return next(drawn, most_doubtful(review, skip, near=left, in_ranges=True))
 
     def _take_possible_slip(self, left: int) -> int | None:
         """Each comes back once, and not straight away, or the key would seem not to have turned the page."""

@@ -3,6 +3,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
+from sleepviewer.gui.theme import DARK
 from tests.predictions import prediction_of, torn_between
 
 
@@ -53,3 +54,5 @@ def test_the_queue_leads_to_the_landmarks_and_then_says_that_the_review_can_stop
     at_night.press("Q", *["Space"] * 5)
     assert {0, 30, 49, 50} <= set(at_night.review.manual.decisions)
     at_night.wait(lambda: advice.text().startswith("You can stop"))
+    at_night.run("dark")
+    at_night.wait(lambda: advice.palette().windowText().color() == DARK.hue("green"))

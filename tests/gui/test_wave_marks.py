@@ -1,5 +1,8 @@
 """The marks of spindles and other waves on the page."""
 
+from dataclasses import replace
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -7,6 +10,7 @@ from msgspec.structs import replace
 from sleepviewer import open_review
 from sleepviewer.core import Stage
 from sleepviewer.core.waves import WaveKind
+from sleepviewer.gui.traces import slow_waves
 from sleepviewer.gui.traces.pane import TracePane
 from sleepviewer.gui.traces.wave_marks import wave_marks
 from sleepviewer.review import edits
@@ -77,3 +81,12 @@ def test_a_review_that_was_staged_without_waves_gets_them_on_opening(technician,
     at = technician(night_path, stage_on_opening=True)
     at.wait(lambda: "waves" not in at.services.jobs)
     assert at.review.waves and at.review.prediction.model == "test model" and at.review.stages[3] == "N1"
+
+
+def test_the_seconds_of_slow_waves_cover_no_trace(at_night, monkeypatch):
+    boxes = []
+    monkeypatch.setattr(slow_waves, "draw_text", lambda painter, box, *style: boxes.append(box))
+    page = replace(upper_page(at_night), slow_waves_in=0, waves=slow_waves_of([9] * 60))
+    slow_waves.draw_slow_waves(Mock(), at_night.state.recording, page)
+    assert boxes and not any(label.intersects(box) for label in boxes for box in page.boxes.values())
+    assert boxes[-1].bottom() <= page.top_strip.bottom()

@@ -26,7 +26,9 @@ def spindles(spans_s, lost=()):
         ([], True, "spindle at 12 s, no arousal since"),
         ([], False, "spindle at 12 s"),
         ([(50, 55)], True, "spindle at 12 s, no arousal since"),
-        ([(80, 85)], False, "spindle at 12 s, but an arousal at 20 s"),
+        ([(73, 78)], False, "spindle at 12 s, but an arousal at 13 s"),
+        ([(80, 85)], True, "spindle at 12 s, no arousal until 20 s"),
+        ([(80, 85)], False, "spindle at 12 s"),
         ([(70, 75)], True, "spindle at 12 s, but in an arousal"),
     ],
 )
@@ -36,6 +38,49 @@ def test_n2_rests_on_a_spindle_and_no_arousal_is_claimed_unless_sought(arousals_
 
 def test_n2_goes_on_from_an_earlier_spindle():
     assert rules_of(spindles([(20, 21)])).reasons(2, Stage.N2) == "spindle 40 s before, no arousal since"
+
+
+def test_an_arousal_in_the_second_half_leaves_the_epoch_n2():
+    rules = rules_of(spindles([(40, 41)]), arousals_s=[(86, 92)])
+    assert (rules.conflict_text(2, Stage.N2), rules.reasons(2, Stage.N1)) == ("", "no spindle or K-complex")
+    assert rules.conflict_text(3, Stage.N2)
+
+
+def test_the_arousal_that_makes_a_conflict_is_the_one_named():
+    rules = rules_of(spindles([(40, 41)]), arousals_s=[(50, 55), (86, 92)])
+    assert rules.conflict_text(2, Stage.N2)
+    assert rules.reasons(2, Stage.N2) == "spindle 20 s before, but an arousal 10 s before"
+    assert rules.reasons(2, Stage.N1) == "arousal 10 s before, no spindle or K-complex since"
+
+
+def test_a_spindle_after_the_arousal_speaks_against_n1():
+    rules = rules_of(spindles([(62, 63)]), arousals_s=[(40, 45)])
+    assert rules.reasons(2, Stage.N1) == "arousal 20 s before, but a spindle at 2 s"
+
+
+def test_a_spindle_in_the_second_half_does_not_make_its_epoch_n2():
+    assert rules_of(spindles([(89, 90)])).reasons(2, Stage.N2) == "spindle at 29 s, but only in the second half"
+    assert rules_of(spindles([(20, 21), (89, 90)])).reasons(2, Stage.N2) == "spindle 40 s before, no arousal since"
+
+
+def test_nothing_is_said_of_the_time_before_the_recording():
+    texts = [rules_of(spindles([])).reasons(epoch, Stage.N2) for epoch in (0, 6)]
+    assert texts == ["no spindle or K-complex yet", "no spindle or K-complex for 3 min"]
+
+
+def test_alpha_under_half_an_epoch_is_little_and_a_stand_in_is_named():
+    alpha = replace(track_of([(0, 4)], 10), channel="Fpz-Cz", is_stand_in=True)
+    rules = rules_of(Waves({WaveKind.ALPHA: alpha}))
+    assert [rules.reasons(epoch, Stage.W) for epoch in (0, 1)] == ["alpha for only 4 s on Fpz-Cz", "no alpha on Fpz-Cz"]
+
+
+def test_eye_movements_speak_for_wake_unless_the_chin_is_low_and_r_goes_on_from_them():
+    eyes = {WaveKind.RAPID_EYE_MOVEMENT: track_of([(20, 21)], 10)}
+    assert rules_of(Waves(eyes)).reasons(0, Stage.W) == "1 rapid eye movement"
+    atonic = rules_of(Waves(eyes, np.ones(10)))
+    assert atonic.reasons(0, Stage.W) == ""
+    assert atonic.reasons(2, Stage.R) == "rapid eye movement 40 s before, low chin tone"
+    assert atonic.reasons(9, Stage.R) == "low chin tone, but no rapid eye movement"
 
 
 @pytest.mark.parametrize("stage", MODEL_STAGES)

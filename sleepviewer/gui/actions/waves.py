@@ -22,7 +22,7 @@ def _what_is_marked(state: ViewState) -> str:
         return "Waves are marked as soon as they are found."
     shown = {lane.derivation.label for lane in display.lanes}
     tracks = {kind: track for kind, track in waves.tracks.items() if track.measured.any()}
-    lacking = ", ".join(kind for kind in WaveKind if kind not in tracks)
+    lacking = ", ".join(kind.measure for kind in WaveKind if kind not in tracks)
     hidden = ", ".join(f"{kind} ({track.channel})" for kind, track in tracks.items() if track.channel not in shown)
     parts = ["Waves are marked.", lacking and f"Not measured: {lacking}.", hidden and f"On a hidden trace: {hidden}."]
     return " ".join(filter(None, parts))

@@ -87,8 +87,9 @@ class SidePanel(QWidget):
         self._refreshing.timeout.connect(self._refresh)
         self._is_stale = True
         follow(self, state.review_changed, self._review_changed)
-        for notifier in (state.position.moved, state.selection.changed, state.display.changed):
+        for notifier in (state.position.moved, state.selection.changed):
             follow(self, notifier, self._refresh_soon)
+        follow(self, state.display.changed, self._renew_soon)  # the advice takes its colour from the theme
         follow(self, state.event_queue.changed, self._pass_changed)
         self.tabs.currentChanged.connect(self._refresh)
         analysis.figures_changed.connect(self._show_figures)
@@ -126,6 +127,9 @@ class SidePanel(QWidget):
 
     def _pass_changed(self) -> None:
         self._arrange()
+        self._renew_soon()
+
+    def _renew_soon(self) -> None:
         self._is_stale = True
         self._refresh_soon()
 
@@ -148,8 +152,7 @@ class SidePanel(QWidget):
     def _review_changed(self, change: Change) -> None:
         if change & (Change.ENTRIES | Change.ACCESS):
             self._arrange()
-        self._is_stale = True
-        self._refresh_soon()
+        self._renew_soon()
 
     def _refresh_soon(self) -> None:
         self.bars.update()

@@ -37,7 +37,7 @@ class ReasonLine(QWidget):
 
     def paintEvent(self, _: QPaintEvent) -> None:
         review, epoch, theme = self._state.review, self._state.position.epoch, theme_of(self._state.display)
-        reasons = [reason for reason in stage_reasons(review, epoch) if reason.text]
+        reasons = stage_reasons(review, epoch)
         conflict, room = conflict_at(review, epoch), QRectF(MARGIN_PX, 3, self.width() - MARGIN_PX - 6, _HEIGHT_PX - 6)
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.panel)

@@ -1,12 +1,12 @@
 """The slow waves of the current epoch, marked under the EEG that N3 is judged on."""
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 
 from sleepviewer.core import EPOCH_S, Kind, Recording
 from sleepviewer.core.waves import WaveKind, WaveTrack
 from sleepviewer.detection.waves.search import slow_waves_of_epoch
-from sleepviewer.gui.painting import RIGHT, draw_text, text_width
+from sleepviewer.gui.painting import RIGHT, draw_text
 from sleepviewer.gui.theme import font
 from sleepviewer.gui.traces.page import Page
 
@@ -35,12 +35,11 @@ def draw_slow_waves(painter: QPainter, recording: Recording, page: Page) -> None
     if not track.measured[epoch]:
         text = "Slow waves not measured"
     elif track.is_stand_in:
-        text += f" on {channel}, for want of a frontal EEG"
+        text += f" on {channel} (not frontal)"
     elif not lane or channel != track.channel:
         text += f" on {channel}"
-    width = text_width(text, font(11, bold=True)) + 4
-    corner = QRectF(min(page.x(start_s + EPOCH_S), page.width) - 6 - width, page.top_strip.bottom(), width, 14)
-    painter.fillRect(corner, QColor(page.theme.paper))
+    # In the strip of labels, where it covers no trace.
+    corner = page.between(start_s, start_s + EPOCH_S, page.top_strip).adjusted(-page.width, 0, -6, 0)
     draw_text(painter, corner, text, page.theme.hue("blue"), font(11, bold=total_s >= _N3_S), RIGHT)
 
 

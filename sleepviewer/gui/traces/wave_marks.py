@@ -87,7 +87,7 @@ def _unnamed_marks(page: Page, kind: WaveKind, track: WaveTrack, lane: Lane, y: 
 def _named(mark: WaveMark, marks: list[WaveMark], page: Page) -> WaveMark:
     """Name a mark under its line in a tall lane, and else in the strip below the traces, wherever there is room."""
     line = mark.line
-    name = mark.kind.value if line.width() else f"{mark.kind}: not measured"
+    name = mark.kind.value if line.width() else f"{mark.kind.measure}: not measured"
     width = text_width(name, font(_TEXT_PX)) + 1
     is_tall = page.boxes[mark.lane].height() >= _TALL_PX
     top = line.bottom() if is_tall else page.wave_strip.top() + 1
