@@ -39,6 +39,7 @@ def test_a_simulated_day_is_signed(technician, tmp_path, unhurried, write_day, a
     at_day.will_choose(tmp_path / "day.pdf")
     at_day.run("report")
     at_day.wait((tmp_path / "day.pdf").exists)
+    at_day.wait(lambda: not at_day.services.jobs.shown)
 
 
 def test_the_night_before_is_found_left_out_and_attached(technician, tmp_path):

@@ -204,6 +204,7 @@ def test_the_night_is_staged_and_searched_in_the_background_and_not_again(techni
     at = technician(night_path, stage_on_opening=True, detect_after_staging=True)
     at.press("Right", "Right", "U")
     at.wait(lambda: at.review.was_searched(Pass.AROUSALS) or at.services.analysis.failures)
+    at.wait(lambda: "staging" not in at.services.jobs)
     assert at.review.is_staged and at.review.stages[2] == "U" and not at.services.analysis.failures
     assert any(event.status == Status.SUGGESTED for event in at.review.events)
     stages = at.review.stages
