@@ -28,7 +28,7 @@ def stopping_advice(review: Review) -> StoppingAdvice:
     if unstaged:
         return StoppingAdvice(False, f"Go on: {counted(len(unstaged), 'epoch')} without a stage.", unstaged[0])
     if not errors_are_few(review, left):
-        return StoppingAdvice(False, "Go on: too many are probably wrong.", most_doubtful(review, in_ranges=True))
+        return StoppingAdvice(False, "Go on: too many may be wrong.", most_doubtful(review, in_ranges=True))
     conflicts = waiting_conflicts(review)
     if conflicts:
         return StoppingAdvice(False, f"Nearly done: {counted(len(conflicts), 'rule conflict')} to see.", min(conflicts))
@@ -38,7 +38,7 @@ def stopping_advice(review: Review) -> StoppingAdvice:
     for epoch in review.spot_checks:
         if epoch not in seen and epoch in review.counted_epochs:
             return StoppingAdvice(False, "Nearly done: finish the spot check.", epoch)
-    return StoppingAdvice(True, "You can stop: few are probably wrong, and you saw the key epochs.")
+    return StoppingAdvice(True, "You can stop: few stages are likely to be wrong.")
 
 
 def draw_spot_check(review: Review) -> None:

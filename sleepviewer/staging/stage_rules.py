@@ -253,7 +253,10 @@ class StageRules:
             return []
         site = self._site(WaveKind.SLOW_WAVE, epoch)
         if round(seconds, 1) >= N3_SLOW_WAVES_S:
-            return [f"slow waves for {seconds:.1f} s{site}"]
+            aroused_s = self._aroused_slow_waves_s(epoch)
+            rests_on_arousal = round(seconds - aroused_s, 1) < N3_SLOW_WAVES_S
+            doubt = f"but {aroused_s:.1f} s of them in an arousal" if rests_on_arousal else ""
+            return [f"slow waves for {seconds:.1f} s{site}", doubt]
         return [f"slow waves for only {seconds:.1f} s{site}" if seconds else f"no slow waves{site}"]
 
     def _signs_of_r(self, epoch: int) -> list[str]:
@@ -313,6 +316,13 @@ class StageRules:
         spans_s = self.arousals.spans_s
         found: list[list[float]] = spans_s[(spans_s[:, 1] > start_s) & (spans_s[:, 0] < stop_s)].tolist()
         return found
+
+    def _aroused_slow_waves_s(self, epoch: int) -> float:
+        """Return the seconds of an epoch's slow waves that lie in arousals, where they may be movement."""
+        start_s, _, stop_s = _times_s(epoch)
+        waves_s = self._tracks[WaveKind.SLOW_WAVE].within(start_s, stop_s).clip(start_s, stop_s)
+        arousals = self._arousals_within(start_s, stop_s)
+        return sum(float(np.diff(waves_s.clip(onset_s, end_s)).sum()) for onset_s, end_s in arousals)
 
     def _aroused_s(self, epoch: int) -> float:
         return float(np.diff(self.arousals.spans_s.clip(epoch * EPOCH_S, (epoch + 1) * EPOCH_S)).sum())

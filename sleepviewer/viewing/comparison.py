@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sleepviewer.core import Stage
+from sleepviewer.core import MODEL_STAGES, Stage
 from sleepviewer.review.reasons import likeliest_stages
 from sleepviewer.review.review import Review
 
@@ -35,6 +35,10 @@ def closest_example(review: Review, epoch: int, stage: Stage) -> int | None:
     )
     if not len(examples):
         return None
+    rules = review.suggestions.rules
+    if rules:  # the queue has many an odd epoch decided, which makes a poor example
+        keeps_rules = rules.conflicts[examples, MODEL_STAGES.index(stage)] == 0
+        examples = examples[keeps_rules] if keeps_rules.any() else examples
     examples = examples[np.argsort(np.abs(examples - epoch), kind="stable")]
     embedding = review.prediction.embedding if review.prediction else None
     if embedding is None:

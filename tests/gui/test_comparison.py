@@ -3,8 +3,10 @@ from msgspec.structs import replace
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
+from sleepviewer.core import Stage
 from sleepviewer.gui.theme import DARK
-from tests.predictions import prediction_of, torn_between
+from sleepviewer.viewing.comparison import closest_example
+from tests.predictions import prediction_of, slow_waves_of, torn_between
 
 
 def shown(at):
@@ -45,6 +47,15 @@ def test_a_click_enlarges_a_neighbour_until_the_page_turns(at_night):
     assert shown(at_night) == [("Before", 0)]
     at_night.press("Right")
     assert shown(at_night) == [("Before", 1), ("After", 3)]
+
+
+def test_an_example_that_goes_against_a_rule_comes_last(at_night):
+    review, waves = at_night.review, slow_waves_of([12 if epoch == 17 else 0 for epoch in range(60)])
+    review.set_prediction(replace(torn_between("N2", "N3", 60), waves=waves))
+    review.set_stage(17, "N2")
+    assert closest_example(review, 20, Stage.N2) == 17
+    review.set_stage(50, "N2")
+    assert closest_example(review, 20, Stage.N2) == 50
 
 
 def test_the_queue_leads_to_the_landmarks_and_then_says_that_the_review_can_stop(at_night):

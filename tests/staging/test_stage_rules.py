@@ -63,6 +63,12 @@ def test_a_spindle_in_the_second_half_does_not_make_its_epoch_n2():
     assert rules_of(spindles([(20, 21), (89, 90)])).reasons(2, Stage.N2) == "spindle 40 s before, no arousal since"
 
 
+def test_n3_that_rests_on_slow_waves_in_an_arousal_says_so():
+    rules = rules_of(Waves({WaveKind.SLOW_WAVE: track_of([(0, 8), (30, 45)], 10)}), arousals_s=[(4, 9), (30, 35)])
+    assert rules.reasons(0, Stage.N3) == "slow waves for 8.0 s, but 4.0 s of them in an arousal"
+    assert rules.reasons(1, Stage.N3) == "slow waves for 15.0 s"
+
+
 def test_nothing_is_said_of_the_time_before_the_recording():
     texts = [rules_of(spindles([])).reasons(epoch, Stage.N2) for epoch in (0, 6)]
     assert texts == ["no spindle or K-complex yet", "no spindle or K-complex for 3 min"]
