@@ -1,6 +1,6 @@
 """The marks of spindles and other waves on the page."""
 
-from dataclasses import replace
+import dataclasses
 from unittest.mock import Mock
 
 import numpy as np
@@ -86,7 +86,7 @@ def test_a_review_that_was_staged_without_waves_gets_them_on_opening(technician,
 def test_the_seconds_of_slow_waves_cover_no_trace(at_night, monkeypatch):
     boxes = []
     monkeypatch.setattr(slow_waves, "draw_text", lambda painter, box, *style: boxes.append(box))
-    page = replace(upper_page(at_night), slow_waves_in=0, waves=slow_waves_of([9] * 60))
+    page = dataclasses.replace(upper_page(at_night), slow_waves_in=0, waves=slow_waves_of([9] * 60))
     slow_waves.draw_slow_waves(Mock(), at_night.state.recording, page)
     assert boxes and not any(label.intersects(box) for label in boxes for box in page.boxes.values())
     assert boxes[-1].bottom() <= page.top_strip.bottom()
