@@ -14,7 +14,6 @@ import numpy as np
 sys.path.append(str(Path(__file__).parents[1]))  # model_training is not installed with the package
 
 from model_training.members import fit_rough_weights, fit_varied_cascade
-from model_training.random_search import random_search
 from model_training.sleep_edf import SleepEdfNight, read_nights, split_by_person
 from sleepviewer.core import MODEL_STAGES, Floats, Integers
 from sleepviewer.indices import concordance
@@ -24,6 +23,7 @@ from sleepviewer.models.optimisers.search import minimise
 from sleepviewer.staging.spectral_inputs import profiles, spectral_inputs
 from sleepviewer.training.cascade import SEARCHED_SETTINGS, CascadeSettings
 from sleepviewer.training.classifiers import log_loss
+from sleepviewer.training.optimisers.random_search import random_search
 
 TUNING_FOLD, TEST_FOLD = 1, 0
 

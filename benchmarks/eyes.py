@@ -24,7 +24,6 @@ from scipy.io import arff
 sys.path.append(str(Path(__file__).parents[1]))  # model_training is not installed with the package
 
 from model_training.eyes import RATE_HZ, Run, fit_eye_model, head_table, joined, read_runs
-from model_training.random_search import random_search
 from sleepviewer.core import Flags, Floats
 from sleepviewer.detection.eyes.channels import eeg_from_the_back
 from sleepviewer.detection.eyes.features import WINDOW_S, band_energies, merged, window_measures
@@ -39,6 +38,7 @@ from sleepviewer.models.optimisers.chimp import chimp
 from sleepviewer.models.optimisers.search import minimise
 from sleepviewer.training.folds import folds_by_person
 from sleepviewer.training.lab.eyes import EyeExample, validated_eye_model
+from sleepviewer.training.optimisers.random_search import random_search
 
 UCI_RATE_HZ = 128
 UCI_RUNS = 10

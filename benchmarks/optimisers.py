@@ -29,11 +29,11 @@ import numpy as np
 
 sys.path.append(str(Path(__file__).parents[1]))  # model_training is not installed with the package
 
-from model_training.random_search import random_search
 from sleepviewer.core import Floats
 from sleepviewer.models.optimisers.chimp import chimp
 from sleepviewer.models.optimisers.multiverse import multiverse
 from sleepviewer.models.optimisers.search import Optimiser, Range, minimise
+from sleepviewer.training.optimisers.random_search import random_search
 
 DIMENSIONS = 5
 OPTIMISERS = {"Random search": random_search, "Multi-verse": multiverse, "Chimp": chimp}

@@ -5,15 +5,12 @@
 
 import multiprocessing
 import signal
-import sys
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
 from sleepviewer.core.leftovers import clear_leftovers, new_worker_folder, working_in
-
-_GRACE_S = 0.3
 
 
 class WorkerProcess:
@@ -29,8 +26,6 @@ class WorkerProcess:
 
     def close(self) -> None:
         """End it wherever it is, and clear away what it had half written."""
-        self._process.terminate()
-        self._process.join(_GRACE_S)
         self._process.kill()
         self._process.join()
         clear_leftovers(self._folder)
@@ -39,6 +34,5 @@ class WorkerProcess:
 
 def _run(folder: Path, serve: Callable[..., object], line: Connection, *arguments: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl+C
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that what is open is closed
     with working_in(folder):
         serve(line, *arguments)

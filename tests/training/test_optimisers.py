@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from benchmarks.optimisers import FUNCTIONS, least_found
-from model_training.random_search import random_search
 from sleepviewer.core import Cancelled, Monitor
 from sleepviewer.models.optimisers.chimp import chimp
 from sleepviewer.models.optimisers.multiverse import multiverse
 from sleepviewer.models.optimisers.search import Range, minimise
+from sleepviewer.training.optimisers.random_search import random_search
 
 SPACE = {"rate": Range(1e-4, 1e-1, log=True), "units": Range(8, 64, whole=True)}
 every_optimiser = pytest.mark.parametrize("optimiser", [random_search, multiverse, chimp])
