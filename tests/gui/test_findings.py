@@ -61,7 +61,7 @@ def test_both_are_stepped_through_accepted_and_reported(technician, unhurried, t
     at.will_choose(tmp_path / "report.html")
     at.press("Ctrl+R")
     assert "Wrote" in at.await_message()
-    page = (tmp_path / "report.html").read_text()
+    page = (tmp_path / "report.html").read_text("utf-8")
     assert all(
         words in page for words in ("Hypoxic burden, %·min/h", "Present by the rule", "above the cut-off of 18%")
     )

@@ -137,7 +137,7 @@ def test_an_agreement_study_runs_from_one_dialog(technician, tmp_path):
     at.will_choose(report := tmp_path / "study.json")
     at.confirm()
     assert "75" in at.await_message()
-    assert json.loads(report.read_text())["study"]["nights"] == ["night"]
+    assert json.loads(report.read_text("utf-8"))["study"]["nights"] == ["night"]
 
 
 def test_the_worklist_stages_upcoming_studies_and_opens_one(technician, tmp_path):

@@ -51,7 +51,7 @@ def test_layouts_leave_the_montage_alone_and_each_pass_keeps_its_pages(at_night)
 def test_a_display_that_was_stored_without_passes_gives_them_its_pages(at_night):
     at_night.press(".", ".")
     (path,) = (user_folder() / "displays").iterdir()
-    stored = json.loads(path.read_text())
+    stored = json.loads(path.read_text("utf-8"))
     del stored["pass_pages_s"]
     path.write_text(json.dumps(stored))
     assert Display(at_night.state.recording, "ab", "light", Pass.BREATHING).page_s("lower") == 300

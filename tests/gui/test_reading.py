@@ -129,7 +129,7 @@ def test_the_physician_countersigns_while_the_scorers_window_stays_open(technici
     at.will_choose(report := night_path.with_name("report.json"))
     panel.report.click()
     at.await_message()
-    fields = json.loads(report.read_text())
+    fields = json.loads(report.read_text("utf-8"))
     assert (fields["signed_by"], fields["interpreted_by"], fields["diagnosis"]) == ("ab", "Dr Cd", ODD)
     assert saved_scorings(at.review.recording)[0].result_status == "final"
 

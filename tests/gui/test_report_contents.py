@@ -61,7 +61,7 @@ def test_arrhythmias_are_not_assessed_until_the_scorer_answers(at_night, night_p
     export, report = str(tmp_path / "scoring.edf"), tmp_path / "out.json"
     assert not main(["export", str(night_path), "-o", export])
     assert not main(["report", str(night_path), "--scoring", export, "-o", str(report)])
-    fields = json.loads(report.read_text())
+    fields = json.loads(report.read_text("utf-8"))
     keys = ("other_arrhythmia", "other_arrhythmia_name", "bradycardia", "asystole")
     assert [fields[key] for key in keys] == [1, "Bigeminy", 0, None]
     at_night.run("undo")
