@@ -105,8 +105,9 @@ def stage(tour: Tour, truth: Scoring) -> None:
     tour.run("queue")
     while len(state.review.manual.decisions) < len(decisions) + 12:
         tour.run(f"stage_{truth.stages[state.position.epoch]}")
+    tour.run("panes", "wave_marks")
     tour.shoot_small("reasons")
-    tour.run("queue", "comparison")
+    tour.run("queue", "comparison", "wave_marks", "panes", "panes")
 
 
 def score_events(tour: Tour) -> None:
@@ -163,8 +164,11 @@ def sign(tour: Tour) -> None:
         name="Demo patient", birth_date=dt.date(1968, 5, 6), height_cm=176, weight_kg=94, epworth_score=13
     )
     dialog = tour.shoot_dialog("sign", "sign-off")
+    tour.wait(dialog.sign.isEnabled)
+    tour.shoot("sign-off", dialog)
     dialog.name.setText("demo")
     dialog.sign.click()
+    tour.wait(lambda: tour.window.review.signed and not tour.window.review.is_writer)
 
 
 def show_reading(tour: Tour, path: Path) -> None:
@@ -172,7 +176,8 @@ def show_reading(tour: Tour, path: Path) -> None:
     window = tour.window
     window.set_scorer("Demo physician")
     tour.open_detected(path)
-    tour.run("reading")
+    if not window.scoring_view.reading:
+        tour.run("reading")
     panel = window.scoring_view.reading
     tour.wait(lambda: window.services.analysis.sensors_judged)
     panel.figures.table.selectRow(0)

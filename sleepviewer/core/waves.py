@@ -10,6 +10,8 @@ from sleepviewer.core.arrays import Flags, Floats
 from sleepviewer.core.rules import Rules
 from sleepviewer.core.stages import EPOCH_S
 
+LOW_CHIN_TONE = 1.4  # in times the level of atonia
+
 
 class WaveKind(StrEnum):
     SPINDLE = "spindle"

@@ -19,7 +19,8 @@ from sleepviewer.viewing.spans import Span
 from sleepviewer.viewing.state import ViewState
 
 _TITLE_PX, _TRACES_PX, _GAP_PX, _CHIP_PX = 20, 86, 6, 26
-_TALL_WINDOW_PX = 940  # from which there is room for two rows
+_LOW_TRACES_PX = 58
+_AMPLE_ROOM_PX, _ROOM_FOR_TWO_ROWS_PX = 430, 850  # of the window's height, for each pane
 _PREPARE_DELAY_MS = 30  # the pages beside the current one are drawn first
 
 
@@ -31,6 +32,7 @@ class ComparisonStrip(QWidget):
         self._state = state
         self.setToolTip("Click an epoch to see it across the whole width, and again to see all")
         self._compared: list[ComparedEpoch] = []
+        self._row_count = 1
         self._enlarged: ComparedEpoch | None = None
         self._pictures: dict[TileTraces, QImage | None] = {}
         self._waiting: list[TileTraces] | None = None  # None until it is known what to draw
@@ -52,8 +54,11 @@ class ComparisonStrip(QWidget):
         return all(tile in self._pictures for tile in self._tiles(self.compared))
 
     def fit_to(self, window_height: int) -> None:
-        row_count = 2 if window_height >= _TALL_WINDOW_PX else 1
-        self.setFixedHeight(row_count * (_TITLE_PX + _TRACES_PX + _GAP_PX))
+        """Take two rows only where the panes can spare them, and little room in a low window."""
+        room_px = window_height / len(self._state.display.shown_panes)
+        self._row_count = 2 if room_px >= _ROOM_FOR_TWO_ROWS_PX else 1
+        traces_px = _TRACES_PX if room_px >= _AMPLE_ROOM_PX else _LOW_TRACES_PX
+        self.setFixedHeight(self._row_count * (_TITLE_PX + traces_px + _GAP_PX))
 
     def paintEvent(self, _: QPaintEvent) -> None:
         theme = theme_of(self._state.display)
@@ -94,8 +99,7 @@ class ComparisonStrip(QWidget):
             self.update()
 
     def _boxes(self) -> list[QRect]:
-        row_count = max(self.height() // (_TITLE_PX + _TRACES_PX + _GAP_PX), 1)
-        column_count, row_count = (1, 1) if self._enlarged else (4 // row_count, row_count)
+        column_count, row_count = (1, 1) if self._enlarged else (4 // self._row_count, self._row_count)
         width, height = (self.width() - _GAP_PX) // column_count, self.height() // row_count
         return [
             QRect(_GAP_PX + column * width, row * height, width - _GAP_PX, height - _GAP_PX)

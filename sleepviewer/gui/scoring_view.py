@@ -104,9 +104,9 @@ class ScoringView(QWidget):
             from sleepviewer.gui.comparison import ComparisonStrip
 
             self.comparison = ComparisonStrip(self.state)
-            self.comparison.fit_to(self.height())
             self.column.insertWidget(self.column.indexOf(self.panes) + 1, self.comparison)
         if self.comparison:
+            self.comparison.fit_to(self.height())
             self.comparison.setVisible(self.state.display.shows_comparison)
 
     def _arrange(self) -> None:

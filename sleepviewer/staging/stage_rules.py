@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sleepviewer.core import EPOCH_S, MODEL_STAGES, Flags, Floats, Integers, Prediction, Stage
-from sleepviewer.core.waves import WaveKind, Waves
+from sleepviewer.core.waves import LOW_CHIN_TONE, WaveKind, Waves
 from sleepviewer.models.probabilities import log_probabilities, softmax
 
 N3_SLOW_WAVES_S = 6
@@ -18,7 +18,7 @@ _W, _N1, _N2, _N3, _R = map(MODEL_STAGES.index, (Stage.W, Stage.N1, Stage.N2, St
 _N2_WAVES = (WaveKind.SPINDLE, WaveKind.K_COMPLEX)
 _LOOK_BACK_S = 180
 _LEAST_ALPHA_S = 2
-_LOW_CHIN_TONE, _HIGH_CHIN_TONE = 1.4, 3  # in times the level of atonia
+_HIGH_CHIN_TONE = 3  # in times the level of atonia
 # Evidence is clear only well beyond the manual's line. Slow waves are lower away from the forehead.
 _CLEARLY_MANY_S, _CLEARLY_FEW_S, _CLEARLY_FEW_ON_STAND_IN_S = 8, 3, 1.5
 _SURE = 0.8
@@ -91,7 +91,7 @@ class StageRules:
         """
         has_chin = ~np.isnan(self._chin_tone)
         if has_chin.any():
-            low = _log_likelihoods(self._chin_tone < _LOW_CHIN_TONE, has_chin, _USUAL_LOW_CHIN_TONE, probabilities)
+            low = _log_likelihoods(self._chin_tone < LOW_CHIN_TONE, has_chin, _USUAL_LOW_CHIN_TONE, probabilities)
             high = _log_likelihoods(self._chin_tone >= _HIGH_CHIN_TONE, has_chin, _USUAL_HIGH_CHIN_TONE, probabilities)
             probabilities = softmax(log_probabilities(probabilities) + _CHIN_WEIGHT * (low + high)).astype(np.float32)
         return self._divided_by_slow_waves(probabilities)
@@ -198,7 +198,7 @@ class StageRules:
             self._alpha(epoch) if self._alpha_s[epoch] >= _LEAST_ALPHA_S else "",
             f"arousal for {aroused_s:.0f} s" if aroused_s >= _HALF_EPOCH_S else "",
             "high chin tone" if chin_tone >= _HIGH_CHIN_TONE else "",
-            "" if chin_tone < _LOW_CHIN_TONE else self._counted(WaveKind.RAPID_EYE_MOVEMENT, epoch),
+            "" if chin_tone < LOW_CHIN_TONE else self._counted(WaveKind.RAPID_EYE_MOVEMENT, epoch),
         ]
         return signs if any(signs) else [self._alpha(epoch)]
 
@@ -267,7 +267,7 @@ class StageRules:
             earlier_s = self._tracks[WaveKind.RAPID_EYE_MOVEMENT].within(start_s - _LOOK_BACK_S, start_s)[:, 0]
             signs = [f"rapid eye movement {_when(earlier_s[-1], epoch)}" if len(earlier_s) else ""]
         against = ["no rapid eye movement"] if are_eyes_still and not any(signs) else []
-        if self._chin_tone[epoch] < _LOW_CHIN_TONE:
+        if self._chin_tone[epoch] < LOW_CHIN_TONE:
             signs.append("low chin tone")
         if not against and self._has_no_n2_wave(start_s, stop_s):
             signs.append("no spindle or K-complex")

@@ -9,6 +9,7 @@ def test_every_module_is_reached_from_a_command_the_window_or_a_public_name():
     graph = grimp.build_graph("sleepviewer", cache_dir=None)
     # Commands are loaded by name.
     entries = {"sleepviewer", "sleepviewer.__main__", *(f"sleepviewer.cli.{name}" for name in COMMANDS)}
+    entries |= graph.find_children("sleepviewer.training.optimisers")  # docs/training.md shows them
     reached = entries.union(*map(graph.find_upstream_modules, entries))
     packages = {module.rsplit(".", depth)[0] for module in reached for depth in range(module.count(".") + 1)}
     assert graph.modules - reached - packages == set()

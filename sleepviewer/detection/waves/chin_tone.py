@@ -4,11 +4,10 @@ import numpy as np
 
 from sleepviewer.core import EPOCH_S, Derivation, Floats, Kind, Monitor, Recording
 from sleepviewer.core.derivations import standard_derivations
-from sleepviewer.core.waves import WaveTrack
+from sleepviewer.core.waves import LOW_CHIN_TONE, WaveTrack
 from sleepviewer.detection.levels import LEVEL_HZ, SLOWEST_RATE_HZ, atonic_levels, fast_level
 from sleepviewer.dsp.runs import runs
 
-_LOW_TIMES_ATONIC = 1.4
 _PIECE_EPOCHS = 62
 _FLAT_SHARE = 0.9  # of the samples that repeat the one before; a coarse export of atonia repeats many
 _FAINT_SHARE = 0.1  # of the level that the chin is below for a quarter of the night: no muscle is so much quieter
@@ -24,7 +23,7 @@ def chin_tone(recording: Recording, monitor: Monitor) -> tuple[Floats, WaveTrack
         tone = _tone(recording, chin, monitor)
         if np.isfinite(tone).any():
             break
-    low_s = runs(tone < _LOW_TIMES_ATONIC).astype(np.float64) * EPOCH_S
+    low_s = runs(tone < LOW_CHIN_TONE).astype(np.float64) * EPOCH_S
     return tone, WaveTrack(chin.label, low_s, np.isfinite(tone))
 
 
@@ -39,7 +38,7 @@ def _tone(recording: Recording, chin: Derivation, monitor: Monitor) -> Floats:
         levels[levels <= _FAINT_SHARE * np.nanpercentile(levels, 25)] = np.nan
     tone = levels / atonic_levels(levels)
     # A level that never changes is an amplifier's noise, or at any rate tells no stage from another.
-    return tone if (tone >= _LOW_TIMES_ATONIC).any() else np.full_like(tone, np.nan)
+    return tone if (tone >= LOW_CHIN_TONE).any() else np.full_like(tone, np.nan)
 
 
 def _levels(recording: Recording, chin: Derivation, first: int, stop: int) -> Floats:
