@@ -24,7 +24,7 @@ def epoch_after(review: Review, epoch: int) -> int:
     return epoch + 1
 
 
-class Plan(NamedTuple):
+class QueueStep(NamedTuple):
     """The epoch that follows another, should the review stand as it did when this was chosen."""
 
     standing: tuple[object, ...]
@@ -32,13 +32,13 @@ class Plan(NamedTuple):
     lesson: "tuple[LearningInput, AdaptedPrediction] | None"  # what had to be learned for it
 
 
-def _plan_in(review: ReviewState, left: int, skip: set[int], standing: tuple[object, ...]) -> Plan:
+def _plan_in(review: ReviewState, left: int, skip: set[int], standing: tuple[object, ...]) -> QueueStep:
     learning_input, lesson = review.suggestions.pending_learning(review.manual), None
     if learning_input:
         lesson = learning_input, learning_input.learn()
         review.suggestions.set_adapted(*lesson)
         review.suggestions.update(review.manual)
-    return Plan(standing, most_doubtful(review, skip, near=left), lesson)
+    return QueueStep(standing, most_doubtful(review, skip, near=left), lesson)
 
 
 class EpochQueue:
@@ -51,8 +51,8 @@ class EpochQueue:
         self._review = review
         self._passed_over: set[int] = set()
         self._offered: int | None = None
-        self._if_passed: Plan | None = None
-        self._if_accepted: Plan | None = None
+        self._if_passed: QueueStep | None = None
+        self._if_accepted: QueueStep | None = None
         self._decided_earlier = frozenset(review.manual.decisions)
         self._asked_again: dict[int, int] = {}  # each epoch's kind of conflict
 
@@ -84,7 +84,7 @@ class EpochQueue:
         plans = (self._if_accepted if self._is_acceptance_planned(epoch) else None, self._if_passed)
         return [plan.following for plan in plans if plan and plan.following is not None]
 
-    def pending_plan(self, epoch: int) -> Callable[[], Plan] | None:
+    def pending_plan(self, epoch: int) -> Callable[[], QueueStep] | None:
         """Return the work that accepting this epoch would wait for. Any thread may do it, for `set_plan`."""
         acceptance = self._acceptance(epoch)
         if not acceptance or not self._is_learned or self._is_acceptance_planned(epoch):
@@ -92,12 +92,12 @@ class EpochQueue:
         future, standing = self._review.copy_after(acceptance), self._standing(epoch, acceptance)
         return partial(_plan_in, future, epoch, {*self._passed_over, epoch}, standing)
 
-    def set_plan(self, plan: Plan) -> None:
+    def set_plan(self, plan: QueueStep) -> None:
         """Keep the result of a `pending_plan` for the key that it foresees."""
         self._if_accepted = plan
         self.planned.notify()
 
-    def plan_from(self, epoch: int) -> Plan | None:
+    def plan_from(self, epoch: int) -> QueueStep | None:
         """Return the plan that was made for the review as it stands now, if one was."""
         standing = self._standing(epoch)
         return next((plan for plan in (self._if_passed, self._if_accepted) if plan and plan.standing == standing), None)

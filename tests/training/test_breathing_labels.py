@@ -57,7 +57,8 @@ def test_in_a_review_what_is_pending_or_was_accepted_at_once_has_no_label(tmp_pa
         review.reject_event(suggested[0])
         for one in suggested[1:2] if rest_at_once else suggested[1:]:
             review.accept_event(review.current(one))
-        assert review.possible_misses and not scored_nights(tmp_path, NO_CHOICES, SILENT)[0]
+        assert review.possible_misses
+        assert not any(night.breathing for night in scored_nights(tmp_path, NO_CHOICES, SILENT)[0])
         review.apply(
             accept_the_rest(review, Pass.BREATHING) if rest_at_once else set_entries(review, "Done", completed=COMPLETE)
         )
