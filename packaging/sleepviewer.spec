@@ -80,6 +80,7 @@ analysis = Analysis(
         *modules("mne", leaving_out=["tests", "commands", "conftest", "decoding", "gui", "_brain", "backends"]),
         *modules("hl7apy"),  # it loads each version of the standard by name
         "gssc",
+        "sleepecg._heartbeat_detection",  # it is loaded from its file
         # Compiled modules import these, where PyInstaller cannot see it.
         *collect_submodules("av"),
         "_cffi_backend",

@@ -1,11 +1,13 @@
 """The entry point."""
 
+import gc
 import sys
 
 from sleepviewer.cli import main as run_command_line
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # loading makes many objects and no garbage
     if getattr(sys, "frozen", False):
         import multiprocessing
 

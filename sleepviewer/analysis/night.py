@@ -13,7 +13,6 @@ from sleepviewer.core import (
     SILENT,
     AlphaFinding,
     Event,
-    Kind,
     Lights,
     ModelError,
     Monitor,
@@ -155,14 +154,6 @@ class NightAnalysis:
         except ModelError as error:
             return structs.replace(found, notices=(*found.notices, f"Could not estimate apnea by the minute: {error}"))
         return structs.replace(found, minutes=minutes)
-
-    def prepare_to_detect(self) -> None:
-        """Do what `detect` needs whatever the scoring is. It can run beside the staging."""
-        from sleepviewer.detection.heartbeats import load_beat_finder
-
-        self.signals()
-        if any(channel.kind is Kind.ECG for channel in self.recording.channels):
-            load_beat_finder()
 
     def first_events(self, scoring: Scoring, *, monitor: Monitor = SILENT) -> Detections:
         """Return the breathing events that can be shown before `detect` has run."""

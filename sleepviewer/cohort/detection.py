@@ -113,7 +113,7 @@ def _detected(
         scoring = counted_scoring(given, analysis, job.options)
     else:
         with ThreadPoolExecutor(1) as beside:
-            beside.submit(analysis.prepare_to_detect)  # if it fails, so does `detect`, with the same reason
+            beside.submit(analysis.signals)  # if it fails, it is tried again and reported below
             staged = _staged(NightAnalysis(corrected_recording(recording), job.lab), job, monitor.part(0, 0.5))
         scoring = with_night_details(staged, recording)
     scoring = analysis.settled(replace(scoring, signature=None), job.choice)

@@ -1,10 +1,9 @@
 """Heartbeats from an ECG of any rate, gain and polarity. sleepecg finds them; this prepares and checks the signal."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from sleepviewer.core import SILENT, Flags, Floats, Integers, Monitor
+from sleepviewer.detection.pan_tompkins import beat_samples
 from sleepviewer.dsp.resampling import resampled
 from sleepviewer.dsp.runs import runs
 
@@ -34,13 +33,6 @@ def find_heartbeats(samples: Floats, rate_hz: float, monitor: Monitor = SILENT) 
     return np.concatenate(blocks)
 
 
-def load_beat_finder() -> Callable[[Floats, float], Integers]:
-    """Return sleepecg's detector, which takes half a second to import."""
-    from sleepecg.heartbeats import detect_heartbeats
-
-    return detect_heartbeats
-
-
 def _beats_in(samples: Floats, rate_hz: float) -> Floats:
     present = np.isfinite(samples)
     if present.sum() < 2 * _STRETCH_S * rate_hz:
@@ -64,14 +56,13 @@ def _beats_in(samples: Floats, rate_hz: float) -> Floats:
 
 def _detected(ecg: Floats, rate_hz: float, clear: Flags) -> Integers:
     """After a pop or a burst of noise, the detector can stay deaf for good. Start it afresh wherever it fell silent."""
-    detect_heartbeats = load_beat_finder()
     found = [np.empty(0, int)]
     spans = [(int(start), int(stop)) for start, stop in runs(clear)]
     while spans:
         start, stop = spans.pop()
         if stop - start < _LONGEST_SILENCE_S * rate_hz or not np.ptp(ecg[start + round(rate_hz) : stop]):
             continue
-        beats = start + detect_heartbeats(ecg[start:stop], rate_hz)
+        beats = start + beat_samples(ecg[start:stop], rate_hz)
         found.append(beats)
         silent_from = beats.max(initial=start) + round(2 * _REFRACTORY_S * rate_hz)
         if stop - silent_from > _LONGEST_SILENCE_S * rate_hz:

@@ -42,7 +42,7 @@ def band_filtered(
 
 def _filtered_rows(rows: Floats, rate_hz: float, *cuts_hz: float | None) -> Floats:
     count = rows.shape[1]
-    length = _fast_length(count + count // 16 + 1)
+    length = fast_length(count + count // 16 + 1)
     loops = np.empty((len(rows), length), rows.dtype)
     loops[:, :count] = rows
     # The transform joins the end to the start; a ramp between them keeps a step from ringing into the signal.
@@ -87,5 +87,6 @@ def amplifier_gains(
 _cached_gains = lru_cache(maxsize=64)(amplifier_gains)
 
 
-def _fast_length(least: int) -> int:
+def fast_length(least: int) -> int:
+    """Return the nearest length from this one up whose transform is quick."""
     return min(odd << (-(-least // odd) - 1).bit_length() for odd in (1, 3, 5, 9, 15, 25))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from sleepviewer.core import Floats
+from sleepviewer.dsp.smoothing import line_over_peaks, moving_quantile
 
 if TYPE_CHECKING:
     from sleepviewer.sensors.excursions import Excursion
@@ -29,13 +30,11 @@ class GainStep(NamedTuple):
 
 def gain_steps(sensor: "Excursion") -> tuple[GainStep, ...]:
     """Return a sensor's steps in time order; none where it shows no breaths."""
-    from scipy import ndimage  # the first page has no time for it
-
     times_s = np.flatnonzero((sensor.sizes > 0) & sensor.working_seconds)
     if not len(times_s):
         return ()
     # Closing fills the events in up to the breaths between them, and leaves a lasting change where it is.
-    levels = ndimage.grey_closing(ndimage.median_filter(np.log(sensor.sizes[times_s]), _JOLT_S), _LONGEST_DIP_S)
+    levels = line_over_peaks(moving_quantile(np.log(sensor.sizes[times_s]), _JOLT_S), _LONGEST_DIP_S)
     cuts = _cuts(levels)
     steps: list[GainStep] = []
     for start_s, part in zip([0, *times_s[cuts].tolist()], np.split(levels, cuts), strict=True):

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import ndimage
 
 from sleepviewer.core import Flags, Floats, Kind
 from sleepviewer.dsp.blocks import block_means
 from sleepviewer.dsp.runs import runs
+from sleepviewer.dsp.smoothing import gaussian_mean, line_over_peaks, moving_quantile
 from sleepviewer.dsp.spectra import power_spectrum
 from sleepviewer.sensors.working import shows_breathing
 
@@ -102,10 +102,10 @@ def _breath_size(wave: Floats, period_s: float) -> Floats:
     Unlike a filter's envelope it does not ring into a pause, and a drifting zero line adds nothing to it.
     """
     # This takes out most of the heartbeat, which is all that moves the sensor in a central apnea.
-    smooth = ndimage.gaussian_filter1d(wave, min(period_s, 4.5) / 16 * RATE_HZ, mode="nearest")
+    smooth = gaussian_mean(wave, min(period_s, 4.5) / 16 * RATE_HZ)
     # A pause shorter than this is bridged, and a small child's two breaths take under five seconds.
     width = round(np.clip(1.5 * period_s, min(2 * period_s, 5), 9.5) * RATE_HZ)
-    return ndimage.grey_closing(smooth, width) - ndimage.grey_opening(smooth, width)
+    return line_over_peaks(smooth, width) + line_over_peaks(-smooth, width)
 
 
 def _breath_period_s(wave: Floats, unusable: Flags) -> float | None:
@@ -131,7 +131,7 @@ def _baselines(size: Floats) -> tuple[Floats, Floats]:
     rows = np.arange(len(windows))
     largest = windows[rows, (0.92 * counts).astype(int)]
     # A spell of movement must not pass for breathing.
-    largest = np.fmin(largest, 2.5 * ndimage.median_filter(np.nan_to_num(largest, nan=np.inf), 241, mode="reflect"))
+    largest = np.fmin(largest, 2.5 * moving_quantile(np.nan_to_num(largest, nan=np.inf), 241))
     small = (windows < 0.25 * largest[:, None]).sum(axis=1)
     usual = np.minimum(windows[rows, (small + 0.65 * (counts - small)).astype(int).clip(max=_BASELINE_S - 1)], largest)
     usual[counts < _BASELINE_S // 8] = np.nan

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from sleepviewer.core import Flags, Floats
+from sleepviewer.dsp.smoothing import moving_quantile
 from sleepviewer.sensors.excursions import BREATHS_HZ, RATE_HZ
 
 _WINDOW = 32 * RATE_HZ
@@ -50,7 +50,7 @@ def _verdicts(agreement: Floats) -> Flags:
     judged = np.flatnonzero(np.isfinite(agreement))
     if not len(judged):
         return np.zeros(len(agreement), bool)
-    return ndimage.median_filter(np.interp(np.arange(len(agreement)), judged, agreement[judged]) < _IN_STEP, _SPAN)
+    return moving_quantile(np.interp(np.arange(len(agreement)), judged, agreement[judged]), _SPAN) < _IN_STEP
 
 
 def _windows(wave: Floats) -> _Windows:
@@ -60,7 +60,7 @@ def _windows(wave: Floats) -> _Windows:
     hz = np.fft.rfftfreq(_WINDOW, 1 / RATE_HZ)
     power = (np.abs(spectra[:, hz < _HEARTBEAT_HZ]) ** 2).sum(axis=1)
     spectra *= (hz > BREATHS_HZ[0]) & (hz < BREATHS_HZ[1])
-    usual = ndimage.percentile_filter(power, 80, _SPAN)
+    usual = moving_quantile(power, _SPAN, 0.8)
     return _Windows(spectra / np.sqrt(power[:, None] + 1e-300), np.minimum(power / (usual + 1e-300), 1))
 
 

@@ -3,6 +3,7 @@ import pytest
 
 from benchmarks.heartbeats import labelled_record, matched_share
 from sleepviewer.detection.heartbeats import find_heartbeats
+from sleepviewer.detection.pan_tompkins import beat_samples
 from tests.detection.one_sensor_signals import beat_times, ecg
 
 DURATION_S = 620
@@ -47,3 +48,15 @@ def test_beats_match_the_labels_of_mit_bih(shared, record, least):
     samples, rate_hz, labelled_s = labelled_record(path, path, "atr")
     found_s = find_heartbeats(samples, rate_hz)
     assert min(matched_share(labelled_s, found_s), matched_share(found_s, labelled_s)) > least
+
+
+@pytest.mark.parametrize("rate_hz", [100, 128, 180])
+def test_the_beats_are_those_of_sleepecgs_public_function(rate_hz):
+    from scipy.signal import resample_poly
+    from sleepecg import detect_heartbeats, get_toy_ecg
+
+    ecg, own_hz = get_toy_ecg()
+    ecg = resample_poly(ecg - np.median(ecg), rate_hz, own_hz)
+    ours, theirs = beat_samples(ecg, rate_hz), detect_heartbeats(ecg, rate_hz)
+    assert len(theirs) > 400
+    assert len(set(ours) ^ set(theirs)) <= 2
