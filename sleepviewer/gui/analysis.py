@@ -190,6 +190,7 @@ class BackgroundAnalysis(QObject):
         self.changed.emit()
         not_searched = partial(self._failed, "other files", "Other files of this night could not be looked for: ")
         failed = partial(self._failed, "trends", "The night's trends could not be read: ")
+        self._make_suggestions_if_due()  # first, since a model's process takes a moment to start
         self._jobs.start("other files", BackgroundJob(self._look_for_other_files, self._take_other_files, not_searched))
         self._jobs.start("trends", BackgroundJob(review.analysis.signals, self._take_signals, failed))
         self._look_for_night_before()
@@ -199,6 +200,9 @@ class BackgroundAnalysis(QObject):
             central = next((each for each in eeg if each.electrode.startswith("C")), eeg[0])
             work = partial(epoch_spectrogram, state.recording, central)
             self._jobs.start("spectrogram", BackgroundJob(work, self._take_spectrogram, failed))
+
+    def _make_suggestions_if_due(self) -> None:
+        review = self._state.review
         if self._takes_suggestions and own_settings().stage_on_opening:
             for other in self.other_reviews:
                 review.borrow(other)

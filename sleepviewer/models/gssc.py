@@ -4,7 +4,7 @@ A convolutional network describes each epoch of each channel. The descriptions o
 a recurrent network reads the mixtures of the whole night in both directions.
 """
 
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -67,9 +67,13 @@ class Gssc:
         self._epoch = read_network("sig_net_v1.pt")
         self._night = read_network("gru_net_v1.pt")
         self._recurrent_layers = [_recurrent_layer(self._night["gru"], layer) for layer in range(_RECURRENT_LAYERS)]
-        # They take epochs filtered to BAND_HZ and scaled to unit variance over the night.
+        # An encoder takes epochs filtered to BAND_HZ and scaled to unit variance over the night.
         self.encode_eeg = Encoder(self._epoch["sig_net"], "eeg")
-        self.encode_eog = Encoder(self._epoch["sig_net"], "eog")
+
+    @cached_property
+    def encode_eog(self) -> Encoder:
+        """It is loaded on use, since the first suggestions do without it."""
+        return Encoder(self._epoch["sig_net"], "eog")
 
     def read(self, mixed: Floats, monitor: Monitor = SILENT) -> Reading:
         """Stage a night from what `mix` made of its epochs."""

@@ -31,6 +31,7 @@ from sleepviewer.staging.inputs import StagingChannels, staging_inputs
 from sleepviewer.staging.lab_model import lacks_staging, read_lab_model
 from sleepviewer.staging.nearby import nearby_epochs
 from sleepviewer.staging.pairings import Pairings, paired
+from sleepviewer.staging.spectra import eeg_spectra
 from sleepviewer.staging.traces import StagingSignal, covered
 from sleepviewer.staging.usable_traces import usable_traces
 
@@ -143,10 +144,10 @@ def _preview_nearby(
         best = eeg[0]
         best.used &= np.isin(read, nearby)
         if best.used.any():
-            votes = team.submit(member_votes, recording, read, [best], [], team.monitor)
+            votes = MemberVotes(eeg_spectra([best], SILENT), [])  # the other members need hours to judge by
             pairings = Pairings(networks.result(), team, read)
             pairings.start(best, None)
-            verdict = ensemble_verdict([pairings.results[0].result()], votes.result())
+            verdict = ensemble_verdict([pairings.results[0].result()], votes)
             first = _preview(recording, read, verdict, [best])
             preview(replace(first, unscorable=np.zeros_like(first.unscorable), notices=()))
 

@@ -63,7 +63,8 @@ class StagingSignal:
         """Return the samples as the spectral members take them; NaN in the epochs that are not used."""
         samples = np.empty((len(self.used), EPOCH_SAMPLES), np.float32)
         for rows, piece in self.pieces:
-            samples[rows] = _at_length(piece.read()[0], EPOCH_SAMPLES)
+            if self.used[rows].any():
+                samples[rows] = _at_length(piece.read()[0], EPOCH_SAMPLES)
         samples[~self.used] = np.nan
         return samples
 
