@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from sleepviewer.indices.figure import Figures
     from sleepviewer.review.other_files import OtherFiles
 
+_HEAD_START_MS = 800  # at most, for the first suggestion, whose process yields to the window's threads
 _FIGURES_DELAY_MS, _LONGEST_FIGURES_DELAY_MS = 150, 2000
 _Counted = tuple["Figures", dict[str, "IndexInterval"], Findings, OneSensorEstimate | None]
 
@@ -76,6 +77,8 @@ class BackgroundAnalysis(QObject):
         self._begun = False
         self._counting = QTimer(self, singleShot=True, interval=_FIGURES_DELAY_MS)
         self._counting.timeout.connect(self._count)
+        self._reading = QTimer(self, singleShot=True, interval=_HEAD_START_MS)
+        self._reading.timeout.connect(self._read_the_night)
         follow(self, state.review_changed, self._review_changed)
         follow(self, state.display.changed, self._find_waves_if_due)
 
@@ -107,6 +110,8 @@ class BackgroundAnalysis(QObject):
             if not review.read_only:
                 self._state.fresh.expect_stages()
                 review.set_prediction(prediction, keep_shown=not anew, first_look=first_look)
+            if self._reading.isActive():
+                self._read_the_night()
             if not first_look:
                 self._detect_if_due()
                 self._find_waves_if_due()
@@ -184,13 +189,20 @@ class BackgroundAnalysis(QObject):
             self._jobs.start("night before", BackgroundJob(find, review.take_night_before, failed))
 
     def _go_on(self) -> None:
-        state, review = self._state, self._state.review
-        review.adopt_recording_marks()
+        self._state.review.adopt_recording_marks()
         self._begun = True
         self.changed.emit()
+        self._make_suggestions_if_due()
+        if "staging" in self._jobs:
+            self._reading.start()
+        else:
+            self._read_the_night()
+
+    def _read_the_night(self) -> None:
+        state, review = self._state, self._state.review
+        self._reading.stop()
         not_searched = partial(self._failed, "other files", "Other files of this night could not be looked for: ")
         failed = partial(self._failed, "trends", "The night's trends could not be read: ")
-        self._make_suggestions_if_due()  # first, since a model's process takes a moment to start
         self._jobs.start("other files", BackgroundJob(self._look_for_other_files, self._take_other_files, not_searched))
         self._jobs.start("trends", BackgroundJob(review.analysis.signals, self._take_signals, failed))
         self._look_for_night_before()
