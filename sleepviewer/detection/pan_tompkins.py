@@ -21,9 +21,11 @@ _QRS_S = 0.15
 
 def beat_samples(ecg: Floats, rate_hz: float) -> Integers:
     """Return the sample of each beat, in an ECG without an offset."""
-    compiled, band = _compiled_part(), _qrs_band(ecg, rate_hz)
+    # The thresholds are learned from the first seconds, so a flat start would let noise pass for beats.
+    first = int(np.argmax(ecg != ecg[0])) if ecg[1] == ecg[0] else 0
+    compiled, band = _compiled_part(), _qrs_band(ecg[first:], rate_hz)
     energy = compiled._squared_moving_integration(np.convolve(band, _SLOPE_WEIGHTS, "same"), int(_QRS_S * rate_hz))
-    return np.flatnonzero(compiled._thresholding(band, energy, rate_hz))
+    return first + np.flatnonzero(compiled._thresholding(band, energy, rate_hz))
 
 
 def _qrs_band(ecg: Floats, rate_hz: float) -> Floats:

@@ -60,3 +60,14 @@ def test_the_beats_are_those_of_sleepecgs_public_function(rate_hz):
     ours, theirs = beat_samples(ecg, rate_hz), detect_heartbeats(ecg, rate_hz)
     assert len(theirs) > 400
     assert len(set(ours) ^ set(theirs)) <= 2
+
+
+@pytest.mark.parametrize("flat_s", [3, 5, 7, 9, 12, 20])
+def test_a_flat_start_lets_no_noise_pass_for_beats(flat_s):
+    times_s = np.arange(60 * 256) / 256
+    samples = 1000 * np.exp(-(((times_s % 0.9 - 0.4) / 0.015) ** 2))
+    samples += np.random.default_rng(flat_s).normal(0, 10, len(times_s))
+    samples[times_s < flat_s] = 0
+    found_s = find_heartbeats(samples, 256)
+    assert len(found_s) > 40
+    np.testing.assert_allclose(found_s % 0.9, 0.4, atol=0.01)
