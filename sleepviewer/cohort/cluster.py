@@ -2,6 +2,7 @@
 
 import logging
 import queue
+import sys
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -36,6 +37,10 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError as error:
+        if getattr(sys, "frozen", False):
+            raise SleepviewerError(
+                "a standalone build cannot use --scheduler; leave it out, and the nights are done on this computer"
+            ) from error
         raise SleepviewerError(
             "--scheduler needs the `cluster` extra, which is not installed; in Sleepviewer's source folder, run "
             '`pip install ".[cluster]"`'

@@ -113,3 +113,10 @@ def test_without_the_extra_it_says_what_to_install(run, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     status, _, error = run("stage", write_edf(tmp_path / "a.edf"), "-o", tmp_path / "out", "--scheduler", "127.0.0.1")
     assert status == 1 and 'pip install ".[cluster]"' in error
+
+
+def test_a_standalone_build_does_not_send_its_user_to_pip(run, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    status, _, error = run("stage", write_edf(tmp_path / "a.edf"), "-o", tmp_path / "out", "--scheduler", "127.0.0.1")
+    assert status == 1 and "standalone build" in error and "pip" not in error
