@@ -18,6 +18,7 @@ _KG_PER_UNIT = {"": 1, "kg": 1, "g": 0.001, "lb": _KG_PER_POUND}
 _MARKS = str.maketrans({"’": "'", "\N{PRIME}": "'", "”": '"', "\N{DOUBLE PRIME}": '"'})
 _UNIT_WORDS = {"feet": "ft", "foot": "ft", "inch": "in", "inches": "in", "kgs": "kg", "lbs": "lb", "pounds": "lb"}
 _TALLEST_M = 2.8
+_UNCLEAR_HEIGHTS = (40, 90)  # an infant's centimetres, or anyone else's inches
 _FIRST_YEAR = 1900
 # In English, German and French, without accents. Three letters of one will do, unless another month shares them.
 _MONTH_NAMES = (
@@ -50,10 +51,16 @@ def typed_value(field: str, text: str) -> DetailValue:
 
 
 def value_text(value: DetailValue) -> str:
-    """Return a value as it is shown for editing."""
+    """Return a value as it is shown, without its unit."""
     if value is None:
         return ""
     return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def field_text(field: str, value: DetailValue) -> str:
+    """Return a field's value as a text that `typed_value` reads back."""
+    needs_unit = field == "height_cm" and isinstance(value, int | float) and _is_unclear_height(value)
+    return f"{value_text(value)} cm" if needs_unit else value_text(value)
 
 
 def spelled_date(date: dt.date) -> str:
@@ -117,12 +124,18 @@ def _height_cm(text: str) -> float:
         height_cm = 100 * int(metres[1]) + int(metres[2])
     elif plain:
         number = _decimal(plain[1])
+        if not plain[2] and _is_unclear_height(round(number, 1)):
+            raise ValueError(f"could be {text} in or {text} cm; type one of these")
         height_cm = number * _CM_PER_UNIT[plain[2] or ("m" if number <= _TALLEST_M else "cm")]
     else:
         height_cm = 0
     if not 20 <= height_cm <= 100 * _TALLEST_M:
         raise ValueError("is not a height; type it as 178, 1.78 m or 5'10\"")
     return round(float(height_cm), 1)
+
+
+def _is_unclear_height(number: float) -> bool:
+    return _UNCLEAR_HEIGHTS[0] <= number <= _UNCLEAR_HEIGHTS[1]
 
 
 def _weight_kg(text: str) -> float:

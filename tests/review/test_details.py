@@ -17,7 +17,7 @@ from sleepviewer.review import edits
 from sleepviewer.review.detail_log import log_with_details
 from sleepviewer.review.details import new_changes
 from sleepviewer.review.review import Review
-from sleepviewer.review.typed_values import spelled_date, typed_value, value_text
+from sleepviewer.review.typed_values import field_text, spelled_date, typed_value, value_text
 from sleepviewer.training.lab.nights import scored_nights
 from sleepviewer.training.lab.people import person_numbers
 from tests.recordings import noise_signals, write_edf
@@ -68,6 +68,7 @@ def test_values_are_read_as_labs_type_them(field, texts, value):
         ("birth_date", "23.4.61", "four digits"),
         ("birth_date", "30.2.1961", "not a date"),
         ("height_cm", "5.10", "not a height"),
+        ("height_cm", "70", "70 in or 70 cm"),
         ("weight_kg", "nan", "not a weight"),
         ("epworth_score", "25", "0 to 24"),
         ("medication", "x" * 4001, "too many"),
@@ -77,6 +78,11 @@ def test_values_are_read_as_labs_type_them(field, texts, value):
 def test_what_is_ambiguous_or_wrong_is_refused(field, text, message):
     with pytest.raises(ReviewError, match=message):
         typed_value(field, text)
+
+
+@pytest.mark.parametrize("height_cm", [39.9, 40, 70.5, 90, 90.1, 178])
+def test_a_height_reads_back_as_it_is_shown(height_cm):
+    assert typed_value("height_cm", field_text("height_cm", height_cm)) == height_cm
 
 
 @given(st.dates(dt.date(1900, 1, 1), dt.date(2100, 1, 1)))

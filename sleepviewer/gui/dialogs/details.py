@@ -12,7 +12,7 @@ from sleepviewer.gui.context import Context
 from sleepviewer.gui.dialogs.form import Form, choice
 from sleepviewer.gui.following import follow
 from sleepviewer.gui.plain import label
-from sleepviewer.review.typed_values import spelled_date, typed_value, value_text
+from sleepviewer.review.typed_values import field_text, spelled_date, typed_value
 
 _PAUSE_MS = 1000
 _SEXES = {"": "Not known", "F": "Female", "M": "Male", "O": "Other"}
@@ -38,7 +38,7 @@ class DetailsDialog(Form):
         self._pause.timeout.connect(self._keep_so_far)
         self._faults: dict[str, str] = {}
         for field, title in DETAIL_LABELS.items():
-            self._add_field(field, title, value_text(getattr(review.details, field)))
+            self._add_field(field, title, field_text(field, getattr(review.details, field)))
         self._kept = {field: self._text(field) for field in self.fields}
         said = "The recording is not changed. The details hold for all of the night's reviews that are not signed."
         self.add_text(" ".join((f"{review.read_only}.", *review.later_corrections)) if review.read_only else said)
@@ -120,7 +120,7 @@ class DetailsDialog(Form):
     def _tidy(self, field: str) -> None:
         widget = self.fields[field]
         if field in self.readings and isinstance(widget, QLineEdit):
-            self._kept[field] = value_text(typed_value(field, widget.text()))
+            self._kept[field] = field_text(field, typed_value(field, widget.text()))
             widget.setText(self._kept[field])
 
     def _show_readings(self) -> None:
@@ -132,7 +132,7 @@ class DetailsDialog(Form):
             born = f"{spelled_date(details.birth_date)}{age}, {review.study.age_group} rules"
         texts = {
             "birth_date": born,
-            "height_cm": "cm",
+            "height_cm": "" if self._text("height_cm").endswith("cm") else "cm",
             "weight_kg": "kg" if details.bmi is None else f"kg, BMI {details.bmi:.1f}",
             "epworth_score": "of 24",
         }
