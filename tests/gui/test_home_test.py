@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMenu
 
 from sleepviewer.analysis.lab import StudyChoice
 from sleepviewer.core import EventType, StudyType
@@ -90,7 +91,7 @@ def test_oximetry_alone_goes_from_an_estimate_to_a_signature(technician, tmp_pat
 
 def test_the_menus_offer_no_staging_until_the_study_is_a_night(at_home):
     def listed():
-        (menu,) = (one.menu() for one in at_home.window.menuBar().actions() if one.text() in ("&Stages", "&Scoring"))
+        (menu,) = (one for one in at_home.window.findChildren(QMenu) if one.title() in ("&Stages", "&Scoring"))
         return {menu.title(), *(action.text() for action in menu.actions())}
 
     assert {"&Scoring", "Mark wake", "Trim the start here"} <= listed()
