@@ -96,14 +96,19 @@ class BackgroundAnalysis(QObject):
         from sleepviewer.staging.inputs import is_automatic_choice, staging_inputs
 
         review = self._state.review
-        failed = partial(self._failed, "staging", "The night was not staged, since ")
+
+        def failed(reason: str) -> None:
+            self._failed("staging", "The night was not staged, since ", reason)
+            self._detect_if_due()
+
         self._clear_failure("staging")
         try:
             staging_inputs(review.corrected_recording, eeg, eog)
         except ModelError as error:
             if anew or not self._has_stages_without_model:
                 failed(str(error))
-            self._detect_if_due()
+            else:
+                self._detect_if_due()
             return
 
         def take(prediction: Prediction, *, first_look: bool = False) -> None:
@@ -363,6 +368,8 @@ class BackgroundAnalysis(QObject):
 
     def _saved_channels(self) -> tuple[Sequence[str], Sequence[str]]:
         """Return the EEG and the EOG of the saved prediction, which the scorer may have chosen."""
+        if self._state.review.has_first_look:
+            return (), ()  # its one EEG was nobody's choice
         prediction = self._state.review.prediction
         used = [
             each

@@ -35,9 +35,9 @@ def _stage(
     def keep(prediction: Prediction) -> None:
         with Review(recording, scorer) as review:
             # A night that was opened meanwhile is staged by its window.
-            if not review.read_only and not review.prediction:
+            if not review.read_only and (not review.prediction or review.has_first_look):
                 review.adopt_recording_marks()
-                context.attempt(review.set_prediction, prediction)
+                context.attempt(partial(review.set_prediction, prediction, keep_shown=True))
         go_on()
 
     def go_on(reason: str = "") -> None:

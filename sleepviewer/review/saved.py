@@ -15,6 +15,8 @@ from sleepviewer.review.locating import ForeignReview, is_scorers_file, read_rev
 from sleepviewer.review.manual import NightEntries
 from sleepviewer.review.precedence import in_precedence
 
+FIRST_SEARCH = "The search for events was not finished; its suggestions take no account of arousals"
+
 
 def saved_documents(recording: Recording, *, skip_unreadable: bool = False) -> list[ReviewDocument]:
     """Return every scorer's review of a night, the one that counts first."""
@@ -83,6 +85,9 @@ def scoring_of(document: ReviewDocument, events: tuple[Event, ...] | None = None
     imported = entries.imported
     models = [imported and (imported.model or known_models(imported.source)), prediction and prediction.model]
     is_unsealed = not document.signed and bool(document.amendments) and document.amendments[-1].text == SEAL_BROKEN
+    notices = [f"{SEAL_BROKEN}."] if is_unsealed else []
+    if document.detections and document.detections.is_first_look:
+        notices.append(f"{FIRST_SEARCH}.")
     scoring = Scoring(
         stages=tuple(stages),
         statuses=tuple(statuses),
@@ -105,7 +110,7 @@ def scoring_of(document: ReviewDocument, events: tuple[Event, ...] | None = None
         chosen_pages=entries.chosen_pages,
         blind=document.blind,
         study_key=document.recording.study_key,
-        notices=(f"{SEAL_BROKEN}.",) if is_unsealed else (),
+        notices=tuple(notices),
         signature=document.signatures[-1] if document.signed else None,
         countersignatures=document.countersignatures,
         earlier_studies=document.earlier_studies if document.signed else (),

@@ -161,6 +161,10 @@ def _accept_the_rest(context: Context) -> None:
         event_queue.accept_the_rest(context)
     elif "staging" in context.services.jobs:
         context.say("The night is still being staged, so nothing is accepted yet.")
+    elif context.review.has_first_look and "staging" not in context.services.analysis.failures:
+        context.review.require_writable()
+        context.services.analysis.stage()
+        context.say("Staging was not finished, so nothing is accepted yet. It has begun again.")
     else:
         context.services.learning.finish()
         edit = edits.accept_remaining_stages(context.review)

@@ -23,6 +23,7 @@ from sleepviewer.review.details import names_nobody
 from sleepviewer.review.document import LogEntry
 from sleepviewer.review.review import Review
 from sleepviewer.review.rule_conflicts import conflict_checks
+from sleepviewer.review.saved import FIRST_SEARCH
 from sleepviewer.viewing.passes import PASS_NAMES, is_offered, toggle_pass
 
 _RECHECK_DELAY_MS = 300
@@ -130,7 +131,7 @@ class SignOffDialog(Form):
     def _show(self, found: list[Check], failing_count: int) -> None:
         context = self.context
         unfinished = [f"{job.title} is still running; signing stops it" for job in self._jobs.shown.values()]
-        texts = (*unfinished, *context.services.analysis.failures.values())
+        texts = (*(unfinished or _first_looks(context)), *context.services.analysis.failures.values())
         unnamed = [_NO_PATIENT] if names_nobody(context.review.patient) and not context.review.blind else []
         checks = [*unnamed, *(Check(text, context.state.position.centre_s) for text in texts), *found]
         self.checks.set_rows(checks)
@@ -161,6 +162,16 @@ class SignOffDialog(Form):
             self.context.services.jobs.cancel(job)
         state.review.sign()
         self.close()
+
+
+def _first_looks(context: Context) -> list[str]:
+    """Name what a job that was cancelled, or that failed, has left unfinished."""
+    review, texts = context.review, []
+    if review.has_first_look:
+        texts.append(f"Staging was not finished; {context.keys_of('stage_again')} stages again")
+    if review.detections and review.detections.is_first_look:
+        texts.append(FIRST_SEARCH)
+    return texts
 
 
 def _review_so_far(review: Review) -> list[str]:

@@ -83,7 +83,7 @@ def state_of(document: ReviewDocument) -> State:
         return State.RETURNED
     if holds_work(document):
         return State.IN_REVIEW
-    return State.STAGED if document.prediction else State.NEW
+    return State.STAGED if document.prediction and not document.first_look else State.NEW
 
 
 def _next_to_act_on(documents: Sequence[ReviewDocument]) -> ReviewDocument:
