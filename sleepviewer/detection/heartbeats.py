@@ -4,6 +4,7 @@ import numpy as np
 
 from sleepviewer.core import SILENT, Flags, Floats, Integers, Monitor
 from sleepviewer.detection.pan_tompkins import beat_samples
+from sleepviewer.dsp.filters import bridged
 from sleepviewer.dsp.resampling import resampled
 from sleepviewer.dsp.runs import runs
 
@@ -38,7 +39,7 @@ def _beats_in(samples: Floats, rate_hz: float) -> Floats:
     if present.sum() < 2 * _STRETCH_S * rate_hz:
         return np.empty(0)
     if not present.all():
-        samples = np.interp(np.arange(len(samples)), np.flatnonzero(present), samples[present])
+        samples = bridged(samples.astype(float))
     ecg, rate_hz, delay_s = _at_working_rate(samples, rate_hz)
     # Twice, since once leaves a third of the mains.
     sharp = _box_mean(_box_mean(ecg, 0.02 * rate_hz), 0.02 * rate_hz) - _box_mean(ecg, 0.12 * rate_hz)

@@ -9,6 +9,7 @@ from scipy import ndimage
 
 from sleepviewer.core import EPOCH_S, Floats
 from sleepviewer.dsp.blocks import block_means
+from sleepviewer.dsp.filters import bridged
 
 LEVEL_HZ = 16
 SLOWEST_RATE_HZ = 40
@@ -38,7 +39,7 @@ def _fast_part(samples: Floats, rate_hz: float) -> Floats:
     if missing.all():
         return samples
     if missing.any():
-        samples = np.interp(np.arange(len(samples)), np.flatnonzero(~missing), samples[~missing])
+        samples = bridged(samples.astype(float))
     # The transform joins the end to the start, where a step would ring.
     ramp = samples[0] + (samples[-1] - samples[0]) / len(samples) * np.arange(len(samples), dtype=np.float32)
     spectrum = np.fft.rfft(samples - ramp, norm="ortho")
