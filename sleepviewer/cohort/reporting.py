@@ -13,6 +13,8 @@ from sleepviewer.core.report_layout import PLAIN_STYLE, ReportStyle
 from sleepviewer.formats.scorings.options import NO_CHOICES, ReadOptions
 from sleepviewer.report.formats import NIGHT_FORMATS
 from sleepviewer.report.night import report_file
+from sleepviewer.review.listing.earlier import patients_signed_recordings
+from sleepviewer.review.sources import recording_at
 
 # The summary gets passed around, so only its file names say who the patients are.
 _NOT_IN_SUMMARY = frozenset(
@@ -36,7 +38,8 @@ class ReportJob:
     style: ReportStyle = PLAIN_STYLE
 
     def other_inputs(self, night: CohortNight) -> list[Path]:
-        return [night.scoring or night.source]
+        recording = recording_at(night.source) if self.ending != ".json" else None  # JSON shows no earlier study
+        return [night.scoring or night.source, *(patients_signed_recordings(recording) if recording else ())]
 
     def __call__(self, night: CohortNight) -> Product:
         name = f"{night.name}_report{self.ending}"

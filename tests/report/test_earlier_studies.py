@@ -85,3 +85,17 @@ def test_a_header_that_is_corrected_to_another_patient_takes_no_earlier_study_al
     assert "2019" in section(run, night)
     set_header(night, patient="P2 X X Somebody_Else")
     assert not section(run, night)
+
+
+def test_a_resumed_cohort_redoes_an_unsigned_report_when_an_earlier_study_is_signed(tmp_path, tmp_path_factory, run):
+    night, reports = signed_study(tmp_path / "night.edf"), tmp_path_factory.mktemp("reports")
+    with open_review(night, "ab") as review:
+        review.amend("Not done yet")
+
+    def written():
+        assert run("report", tmp_path, "-o", reports, "--format", "html", "--workers", "1")[0] == 0
+        return (reports / "night_report.html").read_text()
+
+    assert "2019-03-14" not in written()
+    signed_study(tmp_path / "first.edf", 5, year=2019, seed=1)
+    assert "2019-03-14" in written()

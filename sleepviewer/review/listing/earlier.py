@@ -9,18 +9,20 @@ from pathlib import Path
 
 import msgspec
 
-from sleepviewer.core import Patient, Scoring, Start
+from sleepviewer.core import Patient, Recording, Scoring, Start
 from sleepviewer.core.summary import StudySummary
 from sleepviewer.formats.edf.header import header_if_readable
 from sleepviewer.formats.edf.identity import patient_of
 from sleepviewer.formats.recordings import EDF_SUFFIXES
 from sleepviewer.formats.scorings.patients import identifier_key, is_linked
+from sleepviewer.review.details import corrected_recording
 from sleepviewer.review.listing.cache import WorklistCache
 from sleepviewer.review.listing.entry import State, WorklistEntry
 from sleepviewer.review.listing.folders import walk
 from sleepviewer.review.listing.scanning import FolderScan
 from sleepviewer.review.listing.studies_folder import studies_folder
 from sleepviewer.review.locating import spare_index
+from sleepviewer.review.saved import saved_documents
 from sleepviewer.review.settings import load_settings
 
 _CHUNK_BYTES = 8192
@@ -45,6 +47,16 @@ def earlier_studies(scoring: Scoring, recording: Path) -> tuple[StudySummary, ..
         if entry.summary and moment and moment < began:
             by_start[moment] = entry.summary
     return tuple(by_start[moment] for moment in sorted(by_start))
+
+
+def patients_signed_recordings(recording: Recording) -> list[Path]:
+    """Return the recordings that an unsigned report of this one may draw earlier studies from."""
+    documents = saved_documents(recording, skip_unreadable=True)
+    patient = corrected_recording(recording, documents).patient
+    if (documents and documents[0].signed) or not identifier_key(patient):
+        return []
+    folder = studies_folder(recording.path, patient.identifier).path
+    return [folder / entry.file for entry in _patients_entries(patient, recording.path) if entry.summary]
 
 
 def _moment(start: Start) -> dt.datetime | None:
