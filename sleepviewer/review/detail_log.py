@@ -18,7 +18,7 @@ def log_with_details(document: ReviewDocument) -> list[LogEntry]:
     """Return a review's log, with the old and the new value of each detail. A blind review's has none."""
     entries = [entry for entry in document.log if entry.text != CHANGED_DETAILS]
     values = msgspec.to_builtins(details_of(document.recording.patient, ()))
-    for change in () if document.blind else _without_pauses(document.detail_changes):
+    for change in () if document.blind else document.detail_changes:
         text = f"{DETAIL_LABELS[change.field]}: {_quoted(change.value)}, was {_quoted(values[change.field])}"
         values[change.field] = change.value
         time = change.time.astimezone()
@@ -27,8 +27,8 @@ def log_with_details(document: ReviewDocument) -> list[LogEntry]:
     return entries
 
 
-def _without_pauses(changes: Sequence[DetailChange]) -> Iterator[DetailChange]:
-    """A field is saved at each pause in the typing. Only where the typing ended is it a change."""
+def without_unfinished(changes: Sequence[DetailChange]) -> Iterator[DetailChange]:
+    """A field is saved as it is typed. Only where the typing ended is it a change."""
     for change, following in zip_longest(changes, changes[1:]):
         goes_on = following and (following.field, following.scorer) == (change.field, change.scorer)
         if not (goes_on and _is_begun(change, following) and following.time - change.time < _LONGEST_PAUSE):

@@ -29,6 +29,7 @@ from sleepviewer.detection.detections import Detections
 from sleepviewer.detection.event_suggestions import EventSuggestions
 from sleepviewer.detection.suggesting import fitting_stages
 from sleepviewer.review.counting_events import CountingEvents, PatternInput
+from sleepviewer.review.detail_log import without_unfinished
 from sleepviewer.review.details import later_corrections, night_detail_changes
 from sleepviewer.review.document import (
     FORMAT_VERSION,
@@ -287,7 +288,8 @@ class OpenReview(ReviewState):
 
     def _adopt_details(self, changes: Sequence[DetailChange]) -> bool:
         """Return whether any is new. The rules follow the birth date, unless a person chose them against it."""
-        self._night_changes = merged_changes(self._night_changes, self._record.detail_changes, changes)
+        history = merged_changes(self._night_changes, self._record.detail_changes, changes)
+        self._night_changes = tuple(without_unfinished(history))
         if self.signed or self._night_changes == self._record.detail_changes:
             return False
         before = self.patient

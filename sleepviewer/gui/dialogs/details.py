@@ -25,7 +25,7 @@ _EXAMPLES = {
 
 
 class DetailsDialog(Form):
-    """There is nothing to confirm: a field is saved when it is left, and at each pause in the typing."""
+    """There is nothing to confirm: a text is saved at each key, and a date or a number once the typing pauses."""
 
     def __init__(self, context: Context) -> None:
         super().__init__(context, "Patient and study details", width=540)
@@ -71,10 +71,10 @@ class DetailsDialog(Form):
             widget = QPlainTextEdit(readOnly=is_fixed, tabChangesFocus=True)
             widget.setPlainText(text)
             widget.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 12)
-            widget.textChanged.connect(self._pause.start)
+            widget.textChanged.connect(lambda: self._keep(field))
         else:
             widget = QLineEdit(text, readOnly=is_fixed, placeholderText="" if is_fixed else _EXAMPLES.get(field, ""))
-            widget.textEdited.connect(lambda _: self._pause.start())
+            widget.textEdited.connect(lambda _: self._pause.start() if field in self.readings else self._keep(field))
             widget.editingFinished.connect(lambda: self._keep(field))
         self.fields[field] = widget
         row = QHBoxLayout()
@@ -93,7 +93,6 @@ class DetailsDialog(Form):
 
     def _keep_so_far(self) -> None:
         """A date or a number may be half typed, so it is neither tidied nor found fault with yet."""
-        self._keep(*(field for field in self.fields if field not in self.readings))
         for field in self.readings:
             with suppress(ReviewError):
                 self._save(field)
